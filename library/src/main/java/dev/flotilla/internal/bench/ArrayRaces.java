@@ -9,6 +9,7 @@ import dev.flotilla.DeviceArray;
 import dev.flotilla.Fleet;
 import dev.flotilla.internal.data.Bytes;
 import dev.flotilla.internal.platform.Resources;
+import dev.flotilla.internal.platform.WarmUp;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -112,7 +113,7 @@ record ArrayRaces(Peers peers, Scorecard scores) {
     private void firstSums(Fleet fleet, float[] values) {
         try (DeviceArray<float[]> x = fleet.split(values)) {
             scores.add("sum 1 GiB, first calls", time(x::sum), "PyTorch", peers.of("torch sum"));
-            Scorecard.warmUp(x::sum, Duration.ofSeconds(4));
+            WarmUp.repeat(x::sum, Duration.ofSeconds(4));
         }
     }
 

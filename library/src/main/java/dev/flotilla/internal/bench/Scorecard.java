@@ -1,6 +1,7 @@
 package dev.flotilla.internal.bench;
 
 import dev.flotilla.error.FlotillaException;
+import dev.flotilla.internal.platform.WarmUp;
 import dev.flotilla.internal.table.Tablesaw;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -25,7 +26,7 @@ final class Scorecard {
 
     /** The median time of some work that waits for its own end, in seconds, once Java has compiled it. */
     static double time(Runnable task) {
-        warmUp(task, WARM_UP);
+        WarmUp.repeat(task, WARM_UP);
         long[] nanos = new long[MAX_RUNS];
         int runs = 0;
         for (long total = 0; runs < MIN_RUNS || (runs < MAX_RUNS && total < MEASURE_NANOS); runs++) {
@@ -36,12 +37,6 @@ final class Scorecard {
         }
         Arrays.sort(nanos, 0, runs);
         return (double) nanos[runs / 2] * 1e-9;
-    }
-
-    static void warmUp(Runnable task, Duration duration) {
-        for (long start = System.nanoTime(); System.nanoTime() - start < duration.toNanos(); ) {
-            task.run();
-        }
     }
 
     static void check(boolean right, String what) {

@@ -9,6 +9,7 @@ import dev.flotilla.internal.fleet.Patience;
 import dev.flotilla.internal.fleet.Routing;
 import dev.flotilla.internal.fleet.Seating;
 import dev.flotilla.internal.fleet.Words;
+import dev.flotilla.internal.platform.WarmUp;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -95,13 +96,10 @@ final class Sweep {
         return rows;
     }
 
-    /**
-     * Java compiles code only once it has run some thousand times, and in the background. Until then a run would time the
-     * interpreter, and the transport that goes first would seem the slowest. So all take turns before any is timed.
-     */
+    /** All transports take turns before any is timed, or the one that goes first would seem the slowest. */
     private static void warmUp(List<Crew> crews, Case first) {
         Case small = Case.ofSize(first.operation(), first.type(), first.op(), first.root(), first.ranks(), 16 << 10);
         var turn = new Case.Effort(0, Math.ceilDiv(64, first.ranks()), 0);
-        Scorecard.warmUp(() -> crews.forEach(crew -> small.measure(crew, false, turn)), WARM_UP);
+        WarmUp.repeat(() -> crews.forEach(crew -> small.measure(crew, false, turn)), WARM_UP);
     }
 }

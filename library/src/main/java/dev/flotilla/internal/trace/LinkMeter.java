@@ -11,6 +11,8 @@ import dev.flotilla.internal.node.FleetSpec.Seat;
 import dev.flotilla.internal.plan.Exchange;
 import dev.flotilla.internal.plan.Flow;
 import dev.flotilla.internal.plan.Pattern;
+import dev.flotilla.internal.platform.WarmUp;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +29,7 @@ public final class LinkMeter {
     private static final int LARGE_ROUNDS = 3;
     private static final int COPIES_PER_ROUND = 2;
     private static final int SMALL_ROUNDS = 101;
-    private static final long WARM_UP_NANOS = 300_000_000;
+    private static final Duration WARM_UP = Duration.ofMillis(300);
 
     private final Crew crew;
     private final Shards source;
@@ -84,10 +86,7 @@ public final class LinkMeter {
     private void warmUp() {
         // The first copy may have to compile a kernel.
         sortedSeconds(0, crew.ranks() - 1, Integer.BYTES, 1, 1);
-        long start = System.nanoTime();
-        while (System.nanoTime() - start < WARM_UP_NANOS) {
-            sortedSeconds(0, crew.ranks() - 1, Integer.BYTES, SMALL_ROUNDS, 1);
-        }
+        WarmUp.repeat(() -> sortedSeconds(0, crew.ranks() - 1, Integer.BYTES, SMALL_ROUNDS, 1), WARM_UP);
     }
 
     private Speed measure(int from, int to) {

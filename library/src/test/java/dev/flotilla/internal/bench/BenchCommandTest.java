@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.flotilla.Backends;
 import dev.flotilla.Printed;
+import dev.flotilla.Timeline;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
@@ -52,6 +53,22 @@ class BenchCommandTest {
         assertThat(table.rowCount()).isEqualTo(10 * 5 * 2);
         assertThat(table.longColumn("size").unique().asList()).containsExactlyInAnyOrder(240L, 480L);
         assertThat(table.longColumn("#wrong").asList()).containsOnly(0L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"HOST, 1, 2", "HOST, 0, 0", "GPU, 1, 2"})
+    void everyTransportIsWarmedUpUnlessThatIsTurnedOff(Backends backend, int warmUps, int fleetsWarmedUp) {
+        String flags = "all_reduce -b 8 -e 8 -g 2 -n 1 -w " + warmUps + (backend.isGpu() ? "" : " --host");
+        Table work;
+        // A timeline covers the workers of open fleets.
+        try (var _ = backend.open(1)) {
+            work = Timeline.record(() -> bench(flags)).table();
+        }
+
+        Table unasked = work.where(work.stringColumn("Kind")
+                .isEqualTo("collective")
+                .and(work.longColumn("Bytes").isEqualTo(16 << 10)));
+        assertThat(unasked.intColumn("Fleet").countUnique()).isEqualTo(fleetsWarmedUp);
     }
 
     @ParameterizedTest
