@@ -16,6 +16,7 @@ import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import tech.tablesaw.api.Row;
 
@@ -77,6 +78,23 @@ class CollectivesTest {
             assertThat(fleet.lastRoute().plan()).startsWith("pipelined");
             assertThat(List.of(fleet.transportBetween(0, 2), fleet.transportBetween(0, 1)))
                     .containsExactly(Transport.PEER, Transport.STAGED);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"HOST, 1", "HOST, 3", "GPU, 1", "GPU, 3"})
+    void middlingMessagesKeepTheOrderOfReductionInWavesOfKernels(Backends backend, int contexts) {
+        FleetBuilder builder = backend.builder().ranks(7).contexts(contexts);
+        try (Fleet fleet = builder.transport(contexts == 1 ? Transport.STAGED : Transport.AUTO)
+                .open()) {
+            new CollectiveContract<>(fleet, DType.I8, Op.AVG, 150_001, new Random(6)).checkAll();
+            new CollectiveContract<>(fleet, DType.F16, Op.MAX, 100_003, new Random(7)).checkAll();
+            new CollectiveContract<>(fleet, DType.F64, Op.SUM, 200_003, new Random(8)).checkAll();
+
+            var weighted = fleet.zeros(DType.F32, 200_003).assign("a", fleet.rank());
+            weighted.allReduceWeighted(fleet.value(rank -> rank == 2 ? 3 : rank == 6 ? 1 : 0));
+            assertThat(fleet.lastRoute().plan()).startsWith("waves");
+            assertThat(List.of(weighted.min(), weighted.max())).containsOnly(3.0);
         }
     }
 

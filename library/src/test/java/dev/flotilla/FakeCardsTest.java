@@ -55,6 +55,12 @@ class FakeCardsTest extends FakeSystemTest {
     }
 
     @Test
+    void jobsThatOverflowAKernelsArgumentsOrItsLayersAreAllDone() {
+        assertThat(system.cards(RTX_4090).run("many jobs").getFirst())
+                .containsPattern("Right on .*13 ranks.*RTX 4090.*Right on .*2 ranks");
+    }
+
+    @Test
     void aV100WithOnlyNvrtc13IsLeftOutWithHowToGet12() {
         system.cards(RTX_2080_TI, V100, RTX_4090)
                 .remove(CONDA + "libnvrtc.so.12")

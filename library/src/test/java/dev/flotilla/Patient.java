@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 
 /** A user's program, for a {@link FakeSystem}. Each argument is a step, which prints what the user would see. */
@@ -51,6 +52,7 @@ final class Patient {
                         .write()
                         .toString("csv");
             case "monitor" -> monitor();
+            case "many jobs" -> checkCollectives(13, 40) + checkCollectives(2, 300_007);
             case "repeat" -> Repeater.run();
             default -> throw new IllegalArgumentException(step);
         };
@@ -65,6 +67,13 @@ final class Patient {
                     + IntStream.range(0, fleet.size())
                             .mapToObj(rank -> Arrays.toString(sums.shard(rank)))
                             .toList();
+        }
+    }
+
+    private static String checkCollectives(int ranks, int length) {
+        try (Fleet fleet = Fleet.virtual(ranks)) {
+            new CollectiveContract<>(fleet, DType.I32, Op.SUM, length, new Random(1)).checkAll();
+            return "Right on " + fleet + ". ";
         }
     }
 

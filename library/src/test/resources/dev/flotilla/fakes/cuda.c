@@ -17,7 +17,7 @@ enum {
     PEER_ACCESS_UNSUPPORTED = 217, INVALID_HANDLE = 400, NOT_FOUND = 500, NOT_READY = 600,
     PEER_ACCESS_ALREADY_ENABLED = 704, HOST_MEMORY_ALREADY_REGISTERED = 712, NOT_SUPPORTED = 801
 };
-enum { OPERANDS = 64, MOST_BLOCKS = 4096, MOST_NODES = 64, DISABLE_TIMING = 2 };
+enum { MOST_BLOCKS = 4096, MOST_NODES = 64, DISABLE_TIMING = 2 };
 
 typedef struct { int card, lock, reaches[MOST_CARDS]; } Context;
 typedef struct { int stuck; char printed[1024]; } Stream;
@@ -215,30 +215,31 @@ static int spoils(const void *address, Stream *stream) {
     return remote && driver_has("link-corrupts");
 }
 
-static void move_runs(void **arguments, Stream *stream, int floating, Grid grid) {
-    const struct { char *to[OPERANDS], *from[OPERANDS]; int64_t bytes[OPERANDS], groups[OPERANDS + 1]; } *all = arguments[0];
-    for (int run = 0; run < all->groups[grid.y]; run++) {
-        memmove(all->to[run], all->from[run], all->bytes[run]);
-        if (spoils(all->to[run], stream) | spoils(all->from[run], stream)) memset(all->to[run], 0xff, all->bytes[run]);
+static void add_up(void **outputs, int output_count, void **inputs, int input_count, size_t bytes, int floating) {
+    typedef union { uint32_t whole; float real; } Element;
+    for (size_t i = 0; i < bytes / sizeof(Element); i++) {
+        Element sum = {0};
+        for (int input = 0; input < input_count; input++) {
+            if (floating) sum.real += ((Element *) inputs[input])[i].real;
+            else sum.whole += ((Element *) inputs[input])[i].whole;
+        }
+        for (int output = 0; output < output_count; output++) ((Element *) outputs[output])[i] = sum;
     }
 }
 
-static void reduce_sum(void **arguments, Stream *stream, int floating, Grid grid) {
-    typedef union { uint32_t whole; float real; } Element;
-    const struct {
-        Element *outputs[OPERANDS], *inputs[OPERANDS];
-        double weights[OPERANDS];
-        int64_t output_count, input_count, count;
-    } *all = arguments[0];
-    int spoilt = 0;
-    for (int input = 0; input < all->input_count; input++) spoilt |= spoils(all->inputs[input], stream);
-    for (int64_t i = 0; i < all->count; i++) {
-        Element sum = {spoilt};
-        for (int input = 0; input < all->input_count; input++) {
-            if (floating) sum.real += all->inputs[input][i].real;
-            else sum.whole += all->inputs[input][i].whole;
+/* Copies and sums, packed as in jobs.cuh. It does only the bytes for which the grid has threads. */
+static void run_jobs(void **arguments, Stream *stream, int floating, Grid grid) {
+    const struct { uint64_t bytes : 32, first : 10, outputs : 8, inputs : 8; } *job = arguments[0];
+    for (unsigned row = 0; row < grid.y; row++, job++) {
+        void **outputs = (void **) arguments[0] + job->first, **inputs = outputs + job->outputs;
+        size_t covered = (size_t) grid.x * grid.z * 256 * 16, bytes = job->bytes < covered ? job->bytes : covered;
+        int spoilt = 0;
+        for (int operand = 0; operand < job->outputs + job->inputs; operand++) spoilt |= spoils(outputs[operand], stream);
+        if (job->inputs > 1) add_up(outputs, job->outputs, inputs, job->inputs, bytes, floating);
+        for (int output = 0; output < job->outputs; output++) {
+            if (spoilt) memset(outputs[output], 0xff, bytes);
+            else if (job->inputs == 1) memmove(outputs[output], inputs[0], bytes);
         }
-        for (int output = 0; output < all->output_count; output++) all->outputs[output][i] = sum;
     }
 }
 
@@ -272,8 +273,7 @@ API cuModuleUnload(Module *module) { free(module); return 0; }
 API cuModuleGetFunction(Function **function, Module *module, const char *name) {
     *function = malloc(sizeof(Function));
     (*function)->floating = module->floating;
-    (*function)->run = !strcmp(name, "move_runs") ? move_runs
-                     : !strcmp(name, "reduce_sum") ? reduce_sum
+    (*function)->run = !strcmp(name, "copy_only") || !strcmp(name, "reduce_sum") ? run_jobs
                      : !strcmp(name, "fingerprint") ? fingerprint
                      : !strcmp(name, "self_test") ? self_test
                      : !strcmp(name, "say") ? say : NULL;

@@ -4,6 +4,7 @@ import dev.flotilla.internal.data.ElementType;
 import dev.flotilla.internal.data.Geometry;
 import dev.flotilla.internal.data.Reduction;
 import dev.flotilla.internal.data.Statistic;
+import java.util.List;
 
 /**
  * Work that one device does in order. A call may return before its work is done, but keeps none of its array arguments.
@@ -16,11 +17,11 @@ public interface Stream extends AutoCloseable {
     /** Copies from this device to the host. */
     void download(long toHost, long from, long bytes);
 
-    /** Copies the first {@code runs}, at most {@link Reduction#MAX_OPERANDS}, within what its kernels can reach. */
-    void move(long[] to, long[] from, long[] bytes, int runs);
-
-    /** Folds the inputs, element by element, into every output. An output may be exactly one of the inputs. */
-    void reduce(Reduction reduction, long[] outputs, long[] inputs, long count);
+    /**
+     * Does some jobs side by side, within what its kernels can reach. None may write what another reads or writes, or be
+     * as long as 2 GiB. Those with several inputs follow the reduction.
+     */
+    void run(Reduction reduction, List<Job> jobs);
 
     /** Sets {@code count} elements to the low bits of {@code bits}. */
     void fill(ElementType type, long address, long count, long bits);

@@ -2,13 +2,15 @@ package dev.flotilla.internal.engine;
 
 import dev.flotilla.internal.data.Bytes;
 import dev.flotilla.internal.device.Event;
-import dev.flotilla.internal.device.Stream;
+import dev.flotilla.internal.device.Job;
 import dev.flotilla.internal.plan.Exchange;
 import dev.flotilla.internal.plan.Lane;
 import dev.flotilla.internal.plan.Place;
 import dev.flotilla.internal.plan.Plan;
 import dev.flotilla.internal.plan.Step;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -97,13 +99,11 @@ final class PlanExecutor {
             Step step = plan.steps().get(index);
             Track track = team.lane(step.lane());
             switch (step) {
-                case Step.Upload(var _, var run) ->
-                    track.use().upload(address(run.to()), address(run.from()), run.bytes());
-                case Step.Download(var _, var run) ->
-                    track.use().download(address(run.to()), address(run.from()), run.bytes());
-                case Step.Move(var _, var runs) -> move(runs, track);
-                case Step.Reduce(var _, var to, var from, long count) ->
-                    kernels(track).reduce(exchange.reduction(), seenBy(track, to), seenBy(track, from), count);
+                case Step.Upload(var _, var to, var from, long bytes) ->
+                    track.use().upload(address(to), address(from), bytes);
+                case Step.Download(var _, var to, var from, long bytes) ->
+                    track.use().download(address(to), address(from), bytes);
+                case Step.Kernel(var _, var jobs) -> launch(jobs, track);
                 case Step.Signal(var _, int number) -> signal(index, number, track);
                 case Step.Wait(var _, int number) -> {
                     Event event = events[number];
@@ -114,25 +114,30 @@ final class PlanExecutor {
             }
         }
 
-        private Stream kernels(Track track) {
-            return track.useFor(Dashboard.COLLECTIVE);
+        private void launch(List<Step.Job> planned, Track track) {
+            var jobs = new ArrayList<Job>(planned.size());
+            for (Step.Job job : planned) {
+                long[] from = seenBy(track, job.inputs());
+                long[] to = seenBy(track, job.outputs());
+                // In place, a rank's own part of a copy is already where it belongs.
+                long[] needed = from.length == 1 ? without(from[0], to) : to;
+                if (needed.length > 0) {
+                    jobs.add(new Job(needed, from, job.bytes()));
+                }
+            }
+            if (!jobs.isEmpty()) {
+                track.useFor(Dashboard.COLLECTIVE).run(exchange.reduction(), jobs);
+            }
         }
 
-        private void move(List<Step.Run> runs, Track track) {
-            long[] to = new long[runs.size()];
-            long[] from = new long[runs.size()];
-            long[] bytes = new long[runs.size()];
-            int count = 0;
-            for (Step.Run run : runs) {
-                to[count] = seenBy(track, run.to());
-                from[count] = seenBy(track, run.from());
-                bytes[count] = run.bytes();
-                // In place, a rank's own part is already where it belongs.
-                count += to[count] == from[count] ? 0 : 1;
+        private static long[] without(long address, long[] addresses) {
+            int kept = 0;
+            for (long other : addresses) {
+                if (other != address) {
+                    addresses[kept++] = other;
+                }
             }
-            if (count > 0) {
-                kernels(track).move(to, from, bytes, count);
-            }
+            return kept == addresses.length ? addresses : Arrays.copyOf(addresses, kept);
         }
 
         private void signal(int index, int number, Track track) {
@@ -171,14 +176,10 @@ final class PlanExecutor {
             int rank = team.topology().devices().indexOf(lane.device());
             Step step = plan.steps().get(Math.max(0, signal - 1));
             String what = switch (step.lane().equals(lane) ? step : plan.steps().get(signal)) {
-                case Step.Upload(var _, var run) ->
-                    "rank " + run.to().rank() + " uploading " + Bytes.format(run.bytes());
-                case Step.Download(var _, var run) ->
-                    "rank " + run.from().rank() + " downloading " + Bytes.format(run.bytes());
-                case Step.Move(var _, var runs) ->
-                    "rank " + rank + " copying to rank " + runs.getLast().to().rank();
-                case Step.Reduce(var _, var _, var from, var _) ->
-                    "rank " + rank + " reducing " + from.size() + " inputs";
+                case Step.Upload upload -> "rank " + upload.to().rank() + " uploading " + Bytes.format(upload.bytes());
+                case Step.Download download ->
+                    "rank " + download.from().rank() + " downloading " + Bytes.format(download.bytes());
+                case Step.Kernel(var _, var jobs) -> "rank " + rank + " " + describe(jobs);
                 case Step.Signal _, Step.Wait _ -> "rank " + rank + " finishing its earlier work";
             };
             return "step %d of %d of %s, %s"
@@ -187,6 +188,14 @@ final class PlanExecutor {
                             plan.steps().size(),
                             exchange.pattern().label(),
                             what);
+        }
+
+        private static String describe(List<Step.Job> jobs) {
+            int inputs =
+                    jobs.stream().mapToInt(job -> job.inputs().size()).max().orElseThrow();
+            return inputs > 1
+                    ? "reducing " + inputs + " inputs"
+                    : "copying to rank " + jobs.getLast().outputs().getLast().rank();
         }
     }
 }

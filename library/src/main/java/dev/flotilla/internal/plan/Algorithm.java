@@ -4,7 +4,7 @@ import dev.flotilla.internal.data.Bytes;
 import java.util.List;
 
 /** A way to carry out flows. Below, n is the number of ranks and S the bytes of one flow. */
-public abstract sealed class Algorithm permits PeerOneShot, PeerSliced, StagedOneShot, StagedPipeline {
+public abstract sealed class Algorithm permits PeerOneShot, PeerSliced, StagedOneShot, StagedWaves, StagedPipeline {
     Algorithm() {}
 
     /** How the user is told of it. */
@@ -37,9 +37,13 @@ public abstract sealed class Algorithm permits PeerOneShot, PeerSliced, StagedOn
         if (!topology.pinned()) {
             return new Choice(new StagedPipeline(), true, "host memory could not be pinned, so kernels can't use it");
         }
-        String limit = Bytes.format(StagedOneShot.MAX_TRAFFIC_BYTES);
-        return StagedOneShot.suits(flows, exchange.elementBytes(), topology)
-                ? new Choice(new StagedOneShot(), true, "at most " + limit + " has to move, so latency matters most")
+        if (StagedOneShot.suits(flows, exchange.elementBytes(), topology)) {
+            String limit = Bytes.format(StagedOneShot.maxTrafficBytes(topology));
+            return new Choice(new StagedOneShot(), true, "at most " + limit + " has to move, so latency matters most");
+        }
+        return StagedWaves.suits(flows, exchange.elementBytes(), topology)
+                ? new Choice(
+                        new StagedWaves(), true, "it has many short runs, which kernels move sooner than copy engines")
                 : new Choice(new StagedPipeline(), true, "it is too large for one shot, so bandwidth matters most");
     }
 }

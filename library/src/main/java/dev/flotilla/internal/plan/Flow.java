@@ -18,6 +18,10 @@ public record Flow(List<End> sources, List<End> targets, long count) {
         return new Flow(List.of(source), List.of(target), count);
     }
 
+    boolean reduces() {
+        return sources.size() > 1;
+    }
+
     /** The part that starts {@code from} elements in, and has at most {@code limit} of them. */
     Flow part(long from, long limit) {
         return new Flow(shift(sources, from), shift(targets, from), Math.min(limit, count - from));

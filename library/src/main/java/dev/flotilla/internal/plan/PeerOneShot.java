@@ -20,24 +20,17 @@ final class PeerOneShot extends Algorithm {
         long most = PlanBuilder.MAX_KERNEL_BYTES / plan.elementBytes();
         for (Flow flow : flows) {
             for (long from = 0; from < flow.count(); from += most) {
-                Flow part = flow.part(from, most);
-                if (part.sources().size() > 1) {
-                    reduceOn(plan.topology().deviceOf(part.targets().getFirst().rank()), part, plan);
-                } else {
-                    Flow.End source = part.sources().getFirst();
-                    int device = plan.topology().deviceOf(source.rank());
-                    plan.fanOut(device, plan.input(source), part.targets(), plan.bytesOf(part));
-                }
+                Flow.End doer = flow.reduces()
+                        ? flow.targets().getFirst()
+                        : flow.sources().getFirst();
+                doOn(plan.topology().deviceOf(doer.rank()), flow.part(from, most), plan);
             }
         }
     }
 
-    /** One kernel that reads every source and writes every target where it lies. */
-    static void reduceOn(int device, Flow flow, PlanBuilder plan) {
-        plan.reduce(
-                device,
-                flow.targets().stream().map(plan::output).toList(),
-                flow.sources().stream().map(plan::input).toList(),
-                flow.count());
+    /** One job that reads every source and writes every target where it lies. */
+    static void doOn(int device, Flow flow, PlanBuilder plan) {
+        List<Place> inputs = flow.sources().stream().map(plan::input).toList();
+        plan.compute(device, new Step.Job(plan.outputs(flow.targets()), inputs, plan.bytesOf(flow)));
     }
 }

@@ -14,7 +14,7 @@ final class PeerSliced extends Algorithm {
     private static final long MIN_BYTES = 256 * Bytes.KIB;
 
     static boolean suits(Flow flow, int elementBytes, Topology topology) {
-        return flow.sources().size() > 1 && topology.deviceCount() > 1 && flow.count() * elementBytes >= MIN_BYTES;
+        return flow.reduces() && topology.deviceCount() > 1 && flow.count() * elementBytes >= MIN_BYTES;
     }
 
     @Override
@@ -26,10 +26,9 @@ final class PeerSliced extends Algorithm {
     void write(List<Flow> flows, PlanBuilder plan) {
         int devices = plan.topology().deviceCount();
         for (Flow flow : flows) {
-            long share = Bytes.roundUp(Math.ceilDiv(plan.bytesOf(flow), devices), PlanBuilder.ALIGNMENT);
-            long slice = Math.min(share, PlanBuilder.MAX_KERNEL_BYTES) / plan.elementBytes();
+            long slice = Math.min(plan.shareOf(flow, devices), PlanBuilder.MAX_KERNEL_BYTES / plan.elementBytes());
             for (long from = 0; from < flow.count(); from += slice) {
-                PeerOneShot.reduceOn((int) (from / slice % devices), flow.part(from, slice), plan);
+                PeerOneShot.doOn((int) (from / slice % devices), flow.part(from, slice), plan);
             }
         }
     }

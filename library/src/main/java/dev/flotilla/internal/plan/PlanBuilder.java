@@ -1,10 +1,9 @@
 package dev.flotilla.internal.plan;
 
 import dev.flotilla.internal.data.Bytes;
-import dev.flotilla.internal.data.Reduction;
 import dev.flotilla.internal.plan.Flow.End;
 import dev.flotilla.internal.plan.Place.Space;
-import dev.flotilla.internal.plan.Step.Run;
+import dev.flotilla.internal.plan.Step.Job;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,7 +14,7 @@ final class PlanBuilder {
     /** Slots start at multiples of this, so that kernels can use wide loads. */
     static final long ALIGNMENT = 256;
 
-    /** The most that one kernel takes from each operand: Windows ends a kernel that runs for two seconds. */
+    /** The most that one kernel's jobs may add up to: Windows ends a kernel that runs for two seconds. */
     static final long MAX_KERNEL_BYTES = 256 * Bytes.MIB;
 
     private static final long MAX_BATCHED_BYTES = 256 * Bytes.KIB;
@@ -23,7 +22,7 @@ final class PlanBuilder {
     private final Topology topology;
     private final int elementBytes;
     private final Ordering ordering;
-    private final Map<Lane, List<Run>> noted = new LinkedHashMap<>();
+    private final Map<Lane, List<Job>> noted = new LinkedHashMap<>();
     private long scratchBytes;
     private boolean staged;
 
@@ -50,12 +49,21 @@ final class PlanBuilder {
         return flow.count() * elementBytes;
     }
 
+    /** The elements in each part, if a flow is cut into at most so many parts that all start aligned. */
+    long shareOf(Flow flow, int parts) {
+        return Bytes.roundUp(Math.ceilDiv(bytesOf(flow), parts), ALIGNMENT) / elementBytes;
+    }
+
     Place input(End end) {
         return new Place(Space.INPUT, end.rank(), end.offset() * elementBytes);
     }
 
     Place output(End end) {
         return new Place(Space.OUTPUT, end.rank(), end.offset() * elementBytes);
+    }
+
+    List<Place> outputs(List<End> ends) {
+        return ends.stream().map(this::output).toList();
     }
 
     /** A place in the share of the staging memory that belongs to the device of {@code writer}. */
@@ -69,55 +77,75 @@ final class PlanBuilder {
         return new Place(Space.SCRATCH, rank, offset);
     }
 
-    /** Notes a copy for a lane. Those that are noted together must not depend on each other. */
-    void transfer(Lane lane, Run run) {
-        noted.computeIfAbsent(lane, _ -> new ArrayList<>()).add(run);
+    /** Notes a copy for an upload or download lane. Work that is noted together must be independent. */
+    void transfer(Lane lane, Place to, Place from, long bytes) {
+        note(lane, Job.copy(to, from, bytes));
     }
 
-    /** Adds the noted copies, in as few steps as pays. */
-    void issueTransfers() {
-        noted.forEach((lane, runs) -> {
-            if (lane.role() == Lane.Role.MAIN || suitOneKernel(runs)) {
-                move(lane, runs);
-                return;
-            }
-            for (Run run : runs) {
-                Step step = lane.role() == Lane.Role.UPLOAD ? new Step.Upload(lane, run) : new Step.Download(lane, run);
-                ordering.add(step, List.of(run.to()), List.of(run.from()));
+    /** Notes a job for a kernel on a device, unless it has no output. */
+    void compute(int device, Job job) {
+        if (!job.outputs().isEmpty()) {
+            note(Lane.main(device), job);
+        }
+    }
+
+    /** Adds the noted work, in as few steps as pays. */
+    void issue() {
+        noted.forEach((lane, jobs) -> {
+            if (lane.role() == Lane.Role.MAIN || suitOneKernel(jobs)) {
+                addKernels(lane, jobs);
+            } else {
+                jobs.forEach(job -> addCopy(lane, job));
             }
         });
         noted.clear();
     }
 
+    private void note(Lane lane, Job job) {
+        noted.computeIfAbsent(lane, _ -> new ArrayList<>()).add(job);
+    }
+
     /**
-     * The copy engine pauses for some microseconds between runs, which one kernel for all of them saves. But kernels get
-     * less out of a link that is busy both ways, so it pays only for short runs.
+     * The copy engine pauses for some microseconds between runs, which one kernel for all of them saves. But kernels on
+     * two lanes get less out of a link that is busy both ways, so it pays only for short runs.
      */
-    private boolean suitOneKernel(List<Run> runs) {
-        return topology.pinned() && runs.size() > 1 && runs.stream().allMatch(run -> run.bytes() <= MAX_BATCHED_BYTES);
+    private boolean suitOneKernel(List<Job> jobs) {
+        return topology.pinned() && jobs.size() > 1 && jobs.stream().allMatch(job -> job.bytes() <= MAX_BATCHED_BYTES);
     }
 
-    private void move(Lane lane, List<Run> runs) {
-        for (int from = 0; from < runs.size(); from += Reduction.MAX_OPERANDS) {
-            List<Run> batch = List.copyOf(runs.subList(from, Math.min(runs.size(), from + Reduction.MAX_OPERANDS)));
-            ordering.add(
-                    new Step.Move(lane, batch),
-                    batch.stream().map(Run::to).toList(),
-                    batch.stream().map(Run::from).toList());
+    private void addCopy(Lane lane, Job job) {
+        Place to = job.outputs().getFirst();
+        Place from = job.inputs().getFirst();
+        Step step = lane.role() == Lane.Role.UPLOAD
+                ? new Step.Upload(lane, to, from, job.bytes())
+                : new Step.Download(lane, to, from, job.bytes());
+        ordering.add(step, job.outputs(), job.inputs());
+    }
+
+    private void addKernels(Lane lane, List<Job> jobs) {
+        var batch = new ArrayList<Job>();
+        long bytes = 0;
+        for (Job job : jobs) {
+            if (bytes + job.bytes() > MAX_KERNEL_BYTES) {
+                addKernel(lane, batch);
+                batch.clear();
+                bytes = 0;
+            }
+            batch.add(job);
+            bytes += job.bytes();
         }
+        addKernel(lane, batch);
     }
 
-    void reduce(int device, List<Place> outputs, List<Place> inputs, long count) {
-        ordering.add(new Step.Reduce(Lane.main(device), outputs, inputs, count), outputs, inputs);
-    }
-
-    /** Notes that a kernel on a device takes {@code from} to each of the targets. */
-    void fanOut(int device, Place from, List<End> targets, long bytes) {
-        targets.forEach(to -> transfer(Lane.main(device), new Run(output(to), from, bytes)));
+    private void addKernel(Lane lane, List<Job> jobs) {
+        ordering.add(
+                new Step.Kernel(lane, List.copyOf(jobs)),
+                jobs.stream().flatMap(job -> job.outputs().stream()).toList(),
+                jobs.stream().flatMap(job -> job.inputs().stream()).toList());
     }
 
     Plan build() {
-        issueTransfers();
+        issue();
         List<Step> steps = ordering.finish();
         int events = (int) steps.stream().filter(Step.Signal.class::isInstance).count();
         return new Plan(steps, events, scratchBytes, staged);

@@ -1,7 +1,7 @@
 package dev.flotilla.internal.plan;
 
 import dev.flotilla.internal.plan.Flow.End;
-import dev.flotilla.internal.plan.Step.Run;
+import dev.flotilla.internal.plan.Step.Job;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -12,7 +12,7 @@ import java.util.function.Consumer;
  * other targets upload it. A copy has only the last two. Any pair that are peers skips the host.
  *
  * <p>An all-reduce sends nS down and 2(n-1)S up, with both directions busy at once, in memory that doesn't grow with S.
- * It wins for all but small messages, and is the one plan that needs no pinned memory.
+ * It wins for large messages, and is the one plan that needs no pinned memory.
  */
 final class StagedPipeline extends Algorithm {
     /** The stages, each as the parts between which its transfers are issued. */
@@ -40,7 +40,7 @@ final class StagedPipeline extends Algorithm {
                 List<Chunk> wave = chunks.subList(first, Math.min(chunks.size(), first + perWave));
                 for (Consumer<Chunk> part : STAGES.get(stage)) {
                     wave.forEach(part);
-                    plan.issueTransfers();
+                    plan.issue();
                 }
             }
         }
@@ -67,7 +67,6 @@ final class StagedPipeline extends Algorithm {
         private final SlotRings slots;
         private final PlanBuilder plan;
         private final long bytes;
-        private final boolean reduces;
         private final End owner;
         private final List<Place> inputs = new ArrayList<>();
         private final List<End> near = new ArrayList<>();
@@ -83,11 +82,10 @@ final class StagedPipeline extends Algorithm {
             this.slots = slots;
             this.plan = plan;
             this.bytes = plan.bytesOf(flow);
-            this.reduces = flow.sources().size() > 1;
-            this.owner = reduces
+            this.owner = flow.reduces()
                     ? flow.targets().get((int) (round % flow.targets().size()))
                     : flow.sources().getFirst();
-            this.result = reduces ? plan.output(owner) : plan.input(owner);
+            this.result = flow.reduces() ? plan.output(owner) : plan.input(owner);
             flow.targets().forEach(target -> groupOf(target).add(target));
         }
 
@@ -103,11 +101,7 @@ final class StagedPipeline extends Algorithm {
         }
 
         void produce() {
-            if (reduces) {
-                plan.reduce(deviceOf(owner), near.stream().map(plan::output).toList(), inputs, flow.count());
-            } else {
-                plan.fanOut(deviceOf(owner), result, near, bytes);
-            }
+            plan.compute(deviceOf(owner), new Job(plan.outputs(near), inputs, bytes));
         }
 
         void downloadResult() {
@@ -123,7 +117,8 @@ final class StagedPipeline extends Algorithm {
         void shareResult() {
             for (List<End> group : far) {
                 End first = group.getFirst();
-                plan.fanOut(deviceOf(first), plan.output(first), group.subList(1, group.size()), bytes);
+                List<Place> rest = plan.outputs(group.subList(1, group.size()));
+                plan.compute(deviceOf(first), new Job(rest, List.of(plan.output(first)), bytes));
             }
         }
 
@@ -143,13 +138,13 @@ final class StagedPipeline extends Algorithm {
         private Place download(Place from) {
             Place slot = slots.nextStaging(from.rank());
             var lane = new Lane(plan.topology().deviceOf(from.rank()), Lane.Role.DOWNLOAD);
-            plan.transfer(lane, new Run(slot, from, bytes));
+            plan.transfer(lane, slot, from, bytes);
             return slot;
         }
 
         private Place upload(Place to, Place from) {
             var lane = new Lane(plan.topology().deviceOf(to.rank()), Lane.Role.UPLOAD);
-            plan.transfer(lane, new Run(to, from, bytes));
+            plan.transfer(lane, to, from, bytes);
             return to;
         }
 

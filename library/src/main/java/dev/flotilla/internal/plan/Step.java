@@ -6,20 +6,21 @@ import java.util.List;
 public sealed interface Step {
     Lane lane();
 
-    /** A run of bytes to copy. */
-    record Run(Place to, Place from, long bytes) {}
+    /** Takes a run of bytes to every output: a copy of the one input, or the fold of all inputs in order. */
+    record Job(List<Place> outputs, List<Place> inputs, long bytes) {
+        static Job copy(Place to, Place from, long bytes) {
+            return new Job(List.of(to), List.of(from), bytes);
+        }
+    }
 
     /** The copy engine takes a run from staging to the lane's device. */
-    record Upload(Lane lane, Run run) implements Step {}
+    record Upload(Lane lane, Place to, Place from, long bytes) implements Step {}
 
     /** The copy engine takes a run from the lane's device to staging. */
-    record Download(Lane lane, Run run) implements Step {}
+    record Download(Lane lane, Place to, Place from, long bytes) implements Step {}
 
-    /** One kernel copies several runs, of which some may be in pinned staging memory. */
-    record Move(Lane lane, List<Run> runs) implements Step {}
-
-    /** One kernel folds the inputs, in order, into every output. */
-    record Reduce(Lane lane, List<Place> outputs, List<Place> inputs, long count) implements Step {}
+    /** One kernel does jobs that don't depend on each other. They may use pinned staging memory. */
+    record Kernel(Lane lane, List<Job> jobs) implements Step {}
 
     /** Marks this point of the lane. A plan signals each event once. */
     record Signal(Lane lane, int event) implements Step {}

@@ -2,6 +2,7 @@ package dev.flotilla.internal.plan;
 
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Where a fleet's ranks are, and which of them may use each other's memory.
@@ -35,6 +36,12 @@ public record Topology(List<Integer> devices, List<Long> peers, boolean pinned) 
             }
         }
         return true;
+    }
+
+    /** Whether any two ranks on different devices are peers. */
+    boolean linksDevices() {
+        return IntStream.range(0, ranks())
+                .anyMatch(a -> IntStream.range(0, a).anyMatch(b -> arePeers(a, b) && deviceOf(a) != deviceOf(b)));
     }
 
     int mostRanksOnADevice() {

@@ -10,6 +10,7 @@ import dev.flotilla.internal.device.Backend;
 import dev.flotilla.internal.device.simulated.SimulatedMachine;
 import dev.flotilla.internal.node.FleetSpec;
 import dev.flotilla.internal.plan.Exchange;
+import dev.flotilla.internal.plan.Lane;
 import dev.flotilla.internal.plan.Pattern;
 import dev.flotilla.internal.plan.Plan;
 import dev.flotilla.internal.plan.Step;
@@ -22,25 +23,30 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class MissingWaitTest {
-    private static final int RANKS = 2;
+    private static final int CARDS = 2;
     private static final Region REGION = new Region(Arena.ofAuto().allocate(Region.BYTES, 4096));
 
-    @ParameterizedTest(name = "{2}")
+    @ParameterizedTest(name = "{3}")
     @CsvSource({
-        "true, 100, one-shot",
-        "true, 100000, sliced",
-        "false, 100, one-shot through the host",
-        "false, 600000, pipelined"
+        "2, true, 100, one-shot",
+        "2, true, 100000, fused reduce-scatter and all-gather",
+        "2, false, 100, one-shot through host memory",
+        "4, false, 400000, waves of kernels through host memory",
+        "2, false, 600000, pipelined through host memory"
     })
-    void theSimulatorCatchesAPlanWithAnyOneWaitRemoved(boolean peers, int count, String name) {
-        List<Step> steps = run(peers, count, plan -> plan).steps();
+    void theSimulatorCatchesAPlanWithAnyOneWaitRemoved(int ranks, boolean peers, int count, String name) {
+        List<Step> steps = run(ranks, peers, count, plan -> plan).steps();
         int[] waits = IntStream.range(0, steps.size())
                 .filter(index -> steps.get(index) instanceof Step.Wait)
                 .toArray();
 
         assertThat(waits).isNotEmpty();
         for (int wait : waits) {
-            assertThatThrownBy(() -> run(peers, count, plan -> without(wait, plan)), "%s without step %d", name, wait)
+            assertThatThrownBy(
+                            () -> run(ranks, peers, count, plan -> without(wait, plan)),
+                            "%s without step %d",
+                            name,
+                            wait)
                     .hasMessageContaining("a race between two streams");
         }
     }
@@ -52,12 +58,18 @@ class MissingWaitTest {
     }
 
     /** Issues an all-reduce between other work on all the memory that it uses, and gives its plan. */
-    private static Plan run(boolean peers, int count, UnaryOperator<Plan> change) {
-        Backend backend = new SimulatedMachine(RANKS, 1).linkAll().newBackend();
-        var spec = new FleetSpec(List.of(), peers ? List.of(3L, 3L) : List.of(1L, 2L), 1000, false);
+    private static Plan run(int ranks, boolean peers, int count, UnaryOperator<Plan> change) {
+        Backend backend = new SimulatedMachine(CARDS, 1).linkAll().newBackend();
+        List<Long> trusted = IntStream.range(0, ranks)
+                .mapToObj(rank -> peers ? -1L : 1L << rank)
+                .toList();
+        var spec = new FleetSpec(List.of(), trusted, 1000, false);
         var waiter = new Waiter(REGION.dashboard(), () -> {}, () -> "");
-        List<Site> sites = IntStream.range(0, RANKS)
-                .mapToObj(rank -> new Site(backend.open(rank, 0), REGION))
+        List<Site> cards = IntStream.range(0, CARDS)
+                .mapToObj(card -> new Site(backend.open(card, 0), REGION))
+                .toList();
+        List<Site> sites = IntStream.range(0, ranks)
+                .mapToObj(rank -> cards.get(rank % CARDS))
                 .toList();
         var team = new Team(spec, sites, new Tracks(REGION.dashboard()), waiter);
         var workspace = new Workspace(REGION, () -> {});
@@ -66,14 +78,15 @@ class MissingWaitTest {
         long[] arrays = sites.stream()
                 .mapToLong(site -> site.device().allocate(4L * count).orElseThrow())
                 .toArray();
-        Runnable otherWork = () -> IntStream.range(0, RANKS).forEach(rank -> {
-            var stream = team.rank(rank).current().use();
-            long share = Plan.STAGING_BYTES / RANKS;
+        Runnable otherWork = () -> IntStream.range(0, ranks).forEach(rank -> {
+            var stream = team.laneOf(rank, Lane.Role.MAIN).use();
+            long share = Plan.STAGING_BYTES / CARDS;
             stream.fill(ElementType.F32, arrays[rank], count, 0);
             stream.fill(
                     ElementType.U8, workspace.scratch(sites.get(rank), plan.scratchBytes()), plan.scratchBytes(), 0);
-            for (long at = 0; plan.staged() && at < share; at += share / 64) {
-                stream.download(REGION.staging().address() + rank * share + at, arrays[rank], 4);
+            if (plan.staged()) {
+                long source = sites.get(rank).device().allocate(share).orElseThrow();
+                stream.download(REGION.staging().address() + rank % CARDS * share, source, share);
             }
         });
 

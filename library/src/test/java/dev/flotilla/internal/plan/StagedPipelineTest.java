@@ -3,12 +3,8 @@ package dev.flotilla.internal.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flotilla.internal.data.Bytes;
-import dev.flotilla.internal.data.ElementType;
-import dev.flotilla.internal.data.ReduceOp;
-import dev.flotilla.internal.data.Reduction;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,10 +19,12 @@ class StagedPipelineTest {
         long down = 0;
         long up = 0;
         for (Step step : steps) {
-            down += step instanceof Step.Download download ? download.run().bytes() : 0;
-            up += step instanceof Step.Upload upload ? upload.run().bytes() : 0;
+            down += step instanceof Step.Download download ? download.bytes() : 0;
+            up += step instanceof Step.Upload upload ? upload.bytes() : 0;
         }
-        assertThat(steps).noneMatch(Step.Move.class::isInstance);
+        assertThat(steps)
+                .filteredOn(Step.Kernel.class::isInstance)
+                .allMatch(step -> step.lane().role() == Lane.Role.MAIN);
         assertThat(down).isEqualTo(ranks * bytes);
         assertThat(up).isEqualTo(2L * (ranks - 1) * bytes);
     }
@@ -36,17 +34,12 @@ class StagedPipelineTest {
         List<Step> steps = stepsOf(new Pattern.AllGather(Collections.nCopies(8, 32_768L)), 8, true);
         assertThat(steps)
                 .noneMatch(Step.Upload.class::isInstance)
-                .anyMatch(step -> step instanceof Step.Move move && move.runs().size() >= 7);
+                .anyMatch(step -> step instanceof Step.Kernel(var lane, var jobs)
+                        && lane.role() == Lane.Role.UPLOAD
+                        && jobs.size() >= 7);
     }
 
     private static List<Step> stepsOf(Pattern pattern, int ranks, boolean oneContext) {
-        var topology = new Topology(
-                IntStream.range(0, ranks)
-                        .mapToObj(rank -> oneContext ? 0 : rank)
-                        .toList(),
-                IntStream.range(0, ranks).mapToObj(rank -> 1L << rank).toList(),
-                /* pinned= */ true);
-        var exchange = new Exchange(pattern, Reduction.of(ElementType.F32, ReduceOp.SUM));
-        return new StagedPipeline().plan(exchange, topology).steps();
+        return Seats.apart(ranks, oneContext ? 1 : ranks).stepsOf(new StagedPipeline(), pattern);
     }
 }

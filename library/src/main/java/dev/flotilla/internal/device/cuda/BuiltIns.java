@@ -6,18 +6,21 @@ import dev.flotilla.internal.data.Geometry;
 import dev.flotilla.internal.data.ReduceOp;
 import dev.flotilla.internal.data.Reduction;
 import dev.flotilla.internal.data.Statistic;
+import dev.flotilla.internal.device.Job;
 import dev.flotilla.internal.platform.Resources;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import jcuda.driver.CUstream;
 
 /** Launches Flotilla's own kernels in one context. Each file is compiled for an element type when first needed. */
 final class BuiltIns {
-    // These three are also in elements.cuh.
-    private static final int THREADS = 256;
-    private static final int PACK_BYTES = 16;
-    private static final int OPERANDS = Reduction.MAX_OPERANDS;
+    // These two are also in elements.cuh.
+    static final int THREADS = 256;
+    static final int PACK_BYTES = 16;
 
     private static final int MAX_SHARED_BINS = 8192;
 
@@ -31,45 +34,17 @@ final class BuiltIns {
 
     /** The source of one of the files, for one element type. */
     static Program program(String file, ElementType type) {
-        String source = Resources.text(BuiltIns.class, "elements.cuh") + Resources.text(BuiltIns.class, file);
+        String source = Stream.of("elements.cuh", "jobs.cuh", file)
+                .map(name -> Resources.text(BuiltIns.class, name))
+                .collect(Collectors.joining());
         return Program.of(source, "-DELEMENT=" + type, "--fmad=false");
     }
 
-    void move(long[] to, long[] from, long[] bytes, int runs, CUstream stream) {
-        long[] starts = new long[runs + 1];
-        int groups = 0;
-        long longest = 1;
-        for (int run = 0; run < runs; run++) {
-            if (run == 0 || from[run] != from[run - 1] || bytes[run] != bytes[run - 1]) {
-                starts[groups++] = run;
-            }
-            longest = Math.max(longest, bytes[run]);
-        }
-        starts[groups] = runs;
-        int blocks = Math.toIntExact(Math.ceilDiv(longest, THREADS * PACK_BYTES));
-        function("move.cu", ElementType.U8, "move_runs", 4 * OPERANDS + 1)
-                .set(0, to)
-                .set(OPERANDS, from)
-                .set(2 * OPERANDS, bytes)
-                .set(3 * OPERANDS, starts)
-                .launch(new Geometry(blocks, groups, 1, THREADS, 1, 1, 0), stream);
-    }
-
-    void reduce(Reduction reduction, long[] outputs, long[] inputs, long count, CUstream stream) {
-        CudaFunction function = function("reduce.cu", reduction.type(), kernelOf(reduction.op()), 3 * OPERANDS + 4);
-        if (reduction.op() == ReduceOp.WEIGHTED) {
-            function.set(
-                    2 * OPERANDS,
-                    reduction.weights().stream()
-                            .mapToLong(Double::doubleToRawLongBits)
-                            .toArray());
-        }
-        int perPack = PACK_BYTES / reduction.type().bytes();
-        long packs = areAligned(outputs) && areAligned(inputs) ? count / perPack : 0;
-        function.set(0, outputs)
-                .set(OPERANDS, inputs)
-                .set(3 * OPERANDS, outputs.length, inputs.length, count, packs)
-                .launch(threadsFor(packs + (count - packs * perPack)), stream);
+    void run(Reduction reduction, List<Job> jobs, CUstream stream) {
+        CudaFunction kernel = jobs.stream().allMatch(Job::copies)
+                ? function("copy.cu", ElementType.U8, "copy_only", JobLauncher.ARGUMENT_WORDS)
+                : function("reduce.cu", reduction.type(), kernelOf(reduction.op()), JobLauncher.ARGUMENT_WORDS);
+        JobLauncher.launch(kernel, reduction.weights(), jobs, stream);
     }
 
     void fill(ElementType type, long address, long count, long bits, CUstream stream) {
@@ -120,14 +95,6 @@ final class BuiltIns {
 
     private static Geometry threadsFor(long items) {
         return Geometry.linear(Math.toIntExact(Math.ceilDiv(items, THREADS)), THREADS);
-    }
-
-    private static boolean areAligned(long[] addresses) {
-        long bits = 0;
-        for (long address : addresses) {
-            bits |= address;
-        }
-        return bits % PACK_BYTES == 0;
     }
 
     private record Key(String name, ElementType type) {}

@@ -9,9 +9,11 @@ import dev.flotilla.internal.data.Geometry;
 import dev.flotilla.internal.data.Reduction;
 import dev.flotilla.internal.data.Statistic;
 import dev.flotilla.internal.device.Event;
+import dev.flotilla.internal.device.Job;
 import dev.flotilla.internal.device.LoadedProgram;
 import dev.flotilla.internal.device.Stamp;
 import dev.flotilla.internal.device.Stream;
+import java.util.List;
 import jcuda.driver.CUresult;
 import jcuda.driver.CUstream;
 import jcuda.driver.CUstream_flags;
@@ -48,13 +50,8 @@ final class CudaStream implements Stream {
     }
 
     @Override
-    public void move(long[] to, long[] from, long[] bytes, int runs) {
-        device.builtIns().move(to, from, bytes, runs, entered());
-    }
-
-    @Override
-    public void reduce(Reduction reduction, long[] outputs, long[] inputs, long count) {
-        device.builtIns().reduce(reduction, outputs, inputs, count, entered());
+    public void run(Reduction reduction, List<Job> jobs) {
+        device.builtIns().run(reduction, jobs, entered());
     }
 
     @Override

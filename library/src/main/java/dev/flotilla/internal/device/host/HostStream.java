@@ -9,9 +9,11 @@ import dev.flotilla.internal.data.Packing;
 import dev.flotilla.internal.data.Reduction;
 import dev.flotilla.internal.data.Statistic;
 import dev.flotilla.internal.device.Event;
+import dev.flotilla.internal.device.Job;
 import dev.flotilla.internal.device.LoadedProgram;
 import dev.flotilla.internal.device.Stream;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /**
  * Does each piece of work at once, on all cores. Work is issued in an order that respects its waits, so doing it in
@@ -29,15 +31,17 @@ final class HostStream implements Stream {
     }
 
     @Override
-    public void move(long[] to, long[] from, long[] bytes, int runs) {
-        for (int run = 0; run < runs; run++) {
-            copy(to[run], from[run], bytes[run]);
+    public void run(Reduction reduction, List<Job> jobs) {
+        for (Job job : jobs) {
+            if (job.copies()) {
+                for (long output : job.outputs()) {
+                    copy(output, job.inputs()[0], job.bytes());
+                }
+            } else {
+                new HostReduction(reduction, job.outputs(), job.inputs())
+                        .run(job.bytes() / reduction.type().bytes());
+            }
         }
-    }
-
-    @Override
-    public void reduce(Reduction reduction, long[] outputs, long[] inputs, long count) {
-        new HostReduction(reduction, outputs, inputs).run(count);
     }
 
     @Override

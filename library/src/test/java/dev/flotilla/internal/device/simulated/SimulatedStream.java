@@ -10,6 +10,7 @@ import dev.flotilla.internal.data.Geometry;
 import dev.flotilla.internal.data.Reduction;
 import dev.flotilla.internal.data.Statistic;
 import dev.flotilla.internal.device.Event;
+import dev.flotilla.internal.device.Job;
 import dev.flotilla.internal.device.LoadedProgram;
 import dev.flotilla.internal.device.Stream;
 import dev.flotilla.internal.device.simulated.Scheduler.Clock;
@@ -21,6 +22,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 
 /** Checks each call against CUDA's rules when it is made, and leaves its work to the scheduler. */
@@ -61,28 +64,39 @@ final class SimulatedStream implements Stream {
     }
 
     @Override
-    public void move(long[] to, long[] from, long[] bytes, int runs) {
-        require(runs >= 1 && runs <= Reduction.MAX_OPERANDS, "a move of " + runs + " runs");
+    public void run(Reduction reduction, List<Job> jobs) {
+        require(!jobs.isEmpty(), "a kernel with no jobs");
+        requireIndependent(jobs);
         var work = new Work();
-        long[] sizes = bytes.clone();
-        long[] sources = new long[runs];
-        long[] targets = new long[runs];
-        Arrays.setAll(sources, run -> work.reach(from[run], sizes[run], false));
-        Arrays.setAll(targets, run -> work.reach(to[run], sizes[run], true));
-        work.submit(() -> arithmetic.move(targets, sources, sizes, runs));
+        List<Job> real = jobs.stream()
+                .map(job -> {
+                    long[] inputs = work.reach(job.inputs(), job.bytes(), false);
+                    return new Job(work.reach(job.outputs(), job.bytes(), true), inputs, job.bytes());
+                })
+                .toList();
+        work.submit(() -> arithmetic.run(reduction, real));
     }
 
-    @Override
-    public void reduce(Reduction reduction, long[] outputs, long[] inputs, long count) {
-        var work = new Work();
-        long bytes = count * reduction.type().bytes();
-        long[] from = Arrays.stream(inputs)
-                .map(input -> work.reach(input, bytes, false))
-                .toArray();
-        long[] to = Arrays.stream(outputs)
-                .map(output -> work.reach(output, bytes, true))
-                .toArray();
-        work.submit(() -> arithmetic.reduce(reduction, to, from, count));
+    /** A card does a kernel's jobs in no order, where the host's arithmetic does them in turn. */
+    private static void requireIndependent(List<Job> jobs) {
+        record Write(long end, Job job) {}
+        var writes = new TreeMap<Long, Write>();
+        BiConsumer<Job, Long> requireAlone = (job, address) -> {
+            var before = writes.lowerEntry(address + job.bytes());
+            require(
+                    before == null
+                            || before.getValue().end <= address
+                            || (before.getValue().job.equals(job)
+                                    && before.getKey().equals(address)),
+                    "a race between two jobs of one kernel");
+        };
+        for (Job job : jobs) {
+            for (long output : job.outputs()) {
+                requireAlone.accept(job, output);
+                writes.put(output, new Write(output + job.bytes(), job));
+            }
+        }
+        jobs.forEach(job -> Arrays.stream(job.inputs()).forEach(input -> requireAlone.accept(job, input)));
     }
 
     @Override
@@ -170,6 +184,12 @@ final class SimulatedStream implements Stream {
         Work host(long address, long bytes, boolean writes) {
             require(use(address, bytes, writes).owner() == null, "gave device memory as host memory");
             return this;
+        }
+
+        long[] reach(long[] addresses, long bytes, boolean writes) {
+            return Arrays.stream(addresses)
+                    .map(address -> reach(address, bytes, writes))
+                    .toArray();
         }
 
         /** Checks an address that a kernel uses, and gives the real one. */

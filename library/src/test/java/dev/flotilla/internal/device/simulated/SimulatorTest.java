@@ -6,13 +6,19 @@ import dev.flotilla.internal.compile.Kernels;
 import dev.flotilla.internal.compile.Program;
 import dev.flotilla.internal.data.ElementType;
 import dev.flotilla.internal.data.Geometry;
+import dev.flotilla.internal.data.ReduceOp;
+import dev.flotilla.internal.data.Reduction;
 import dev.flotilla.internal.device.Backend;
 import dev.flotilla.internal.device.Device;
+import dev.flotilla.internal.device.Job;
 import dev.flotilla.internal.device.Stream;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The simulator proves things only if it refuses what CUDA refuses. */
 class SimulatorTest {
+    private static final Reduction BYTES = Reduction.of(ElementType.U8, ReduceOp.SUM);
+
     private final Backend backend = new SimulatedMachine(2, 1).linkAll().newBackend();
     private final Device first = backend.open(0, 0);
     private final Device second = backend.open(1, 0);
@@ -61,7 +67,21 @@ class SimulatorTest {
         assertThatThrownBy(() -> first.free(onFirst)).hasMessageContaining("in use");
     }
 
+    @Test
+    void jobsOfOneKernelThatDependOnEachOtherAreCaught() {
+        Job write = job(onFirst, onFirst + 8);
+
+        assertThatThrownBy(() -> first.newStream().run(BYTES, List.of(job(onFirst + 16, onFirst + 7), write)))
+                .hasMessageContaining("two jobs");
+        assertThatThrownBy(() -> first.newStream().run(BYTES, List.of(write, job(onFirst, onFirst + 16))))
+                .hasMessageContaining("two jobs");
+    }
+
     private static void copy(Stream stream, long to, long from) {
-        stream.move(new long[] {to}, new long[] {from}, new long[] {8}, 1);
+        stream.run(BYTES, List.of(job(to, from)));
+    }
+
+    private static Job job(long to, long from) {
+        return new Job(new long[] {to}, new long[] {from}, 8);
     }
 }
