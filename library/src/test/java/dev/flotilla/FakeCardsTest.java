@@ -55,7 +55,7 @@ class FakeCardsTest extends FakeSystemTest {
     }
 
     @Test
-    void jobsThatOverflowAKernelsArgumentsOrItsLayersAreAllDone() {
+    void jobsThatOverflowAKernelsArgumentsAreAllDone() {
         assertThat(system.cards(RTX_4090).run("many jobs").getFirst())
                 .containsPattern("Right on .*13 ranks.*RTX 4090.*Right on .*2 ranks");
     }

@@ -227,12 +227,13 @@ static void add_up(void **outputs, int output_count, void **inputs, int input_co
     }
 }
 
-/* Copies and sums, packed as in jobs.cuh. It does only the bytes for which the grid has threads. */
+/* Copies and sums, packed as in jobs.cuh. It does only the tiles that it is told of. */
 static void run_jobs(void **arguments, Stream *stream, int floating, Grid grid) {
-    const struct { uint64_t bytes : 32, first : 10, outputs : 8, inputs : 8; } *job = arguments[0];
-    for (unsigned row = 0; row < grid.y; row++, job++) {
-        void **outputs = (void **) arguments[0] + job->first, **inputs = outputs + job->outputs;
-        size_t covered = (size_t) grid.x * grid.z * 256 * 16, bytes = job->bytes < covered ? job->bytes : covered;
+    struct { uint32_t count, tiles_each; void *words[]; } *jobs = arguments[0];
+    const struct { uint64_t bytes : 32, first : 10, outputs : 8, inputs : 8; } *job = (void *) jobs->words;
+    for (unsigned done = 0; done < jobs->count; done++, job++) {
+        void **outputs = jobs->words + job->first, **inputs = outputs + job->outputs;
+        size_t covered = jobs->tiles_each * 4096ul, bytes = job->bytes < covered ? job->bytes : covered;
         int spoilt = 0;
         for (int operand = 0; operand < job->outputs + job->inputs; operand++) spoilt |= spoils(outputs[operand], stream);
         if (job->inputs > 1) add_up(outputs, job->outputs, inputs, job->inputs, bytes, floating);

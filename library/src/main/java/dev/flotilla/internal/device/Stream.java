@@ -20,8 +20,10 @@ public interface Stream extends AutoCloseable {
     /**
      * Does some jobs side by side, within what its kernels can reach. None may write what another reads or writes, or be
      * as long as 2 GiB. Those with several inputs follow the reduction.
+     *
+     * @param usesHost whether any operand is pinned host memory, for which a device may pace itself
      */
-    void run(Reduction reduction, List<Job> jobs);
+    void run(Reduction reduction, List<Job> jobs, boolean usesHost);
 
     /** Sets {@code count} elements to the low bits of {@code bits}. */
     void fill(ElementType type, long address, long count, long bits);

@@ -103,7 +103,7 @@ final class PlanExecutor {
                     track.use().upload(address(to), address(from), bytes);
                 case Step.Download(var _, var to, var from, long bytes) ->
                     track.use().download(address(to), address(from), bytes);
-                case Step.Kernel(var _, var jobs) -> launch(jobs, track);
+                case Step.Kernel kernel -> launch(kernel, track);
                 case Step.Signal(var _, int number) -> signal(index, number, track);
                 case Step.Wait(var _, int number) -> {
                     Event event = events[number];
@@ -114,9 +114,9 @@ final class PlanExecutor {
             }
         }
 
-        private void launch(List<Step.Job> planned, Track track) {
-            var jobs = new ArrayList<Job>(planned.size());
-            for (Step.Job job : planned) {
+        private void launch(Step.Kernel kernel, Track track) {
+            var jobs = new ArrayList<Job>(kernel.jobs().size());
+            for (Step.Job job : kernel.jobs()) {
                 long[] from = seenBy(track, job.inputs());
                 long[] to = seenBy(track, job.outputs());
                 // In place, a rank's own part of a copy is already where it belongs.
@@ -126,7 +126,7 @@ final class PlanExecutor {
                 }
             }
             if (!jobs.isEmpty()) {
-                track.useFor(Dashboard.COLLECTIVE).run(exchange.reduction(), jobs);
+                track.useFor(Dashboard.COLLECTIVE).run(exchange.reduction(), jobs, kernel.staged());
             }
         }
 
@@ -179,7 +179,7 @@ final class PlanExecutor {
                 case Step.Upload upload -> "rank " + upload.to().rank() + " uploading " + Bytes.format(upload.bytes());
                 case Step.Download download ->
                     "rank " + download.from().rank() + " downloading " + Bytes.format(download.bytes());
-                case Step.Kernel(var _, var jobs) -> "rank " + rank + " " + describe(jobs);
+                case Step.Kernel kernel -> "rank " + rank + " " + describe(kernel.jobs());
                 case Step.Signal _, Step.Wait _ -> "rank " + rank + " finishing its earlier work";
             };
             return "step %d of %d of %s, %s"

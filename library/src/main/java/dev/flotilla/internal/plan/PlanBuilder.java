@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The words in which algorithms write plans, as if one thread ran the steps. {@link Ordering} adds the events. */
 final class PlanBuilder {
@@ -138,10 +139,12 @@ final class PlanBuilder {
     }
 
     private void addKernel(Lane lane, List<Job> jobs) {
-        ordering.add(
-                new Step.Kernel(lane, List.copyOf(jobs)),
-                jobs.stream().flatMap(job -> job.outputs().stream()).toList(),
-                jobs.stream().flatMap(job -> job.inputs().stream()).toList());
+        List<Place> writes =
+                jobs.stream().flatMap(job -> job.outputs().stream()).toList();
+        List<Place> reads = jobs.stream().flatMap(job -> job.inputs().stream()).toList();
+        boolean usesStaging =
+                Stream.concat(writes.stream(), reads.stream()).anyMatch(place -> place.space() == Space.STAGING);
+        ordering.add(new Step.Kernel(lane, List.copyOf(jobs), usesStaging), writes, reads);
     }
 
     Plan build() {

@@ -12,14 +12,16 @@ import java.util.List;
  * are a little faster on long runs and pause after each, so this wins where a device would give them many short ones.
  */
 final class StagedWaves extends Algorithm {
-    /** The most that a rank may send or receive. From here on, the pipeline's runs are long enough. */
-    private static final long MAX_RANK_BYTES = 2 * Bytes.MIB - 1;
+    /** The most that a rank may send or receive. Beyond it, the pipeline's runs are long enough. */
+    private static final long MAX_RANK_BYTES = 2 * Bytes.MIB;
 
     /** What one more round on one device costs, in bytes that could have crossed its link. */
     private static final double ROUND_OVERHEAD_BYTES = 768 * 1024;
 
     static boolean suits(List<Flow> flows, int elementBytes, Topology topology) {
-        boolean manyRunsToADevice = flows.size() > 1 || topology.mostRanksOnADevice() > 1;
+        // With one rank to a device, copies and a single reduction already give each copy engine one run a wave.
+        boolean manyRunsToADevice = topology.mostRanksOnADevice() > 1
+                || flows.stream().filter(Flow::reduces).count() > 1;
         // Rounds don't use a peer link between two devices, and the pipeline does.
         return manyRunsToADevice
                 && !topology.linksDevices()

@@ -19,8 +19,8 @@ public sealed interface Step {
     /** The copy engine takes a run from the lane's device to staging. */
     record Download(Lane lane, Place to, Place from, long bytes) implements Step {}
 
-    /** One kernel does jobs that don't depend on each other. They may use pinned staging memory. */
-    record Kernel(Lane lane, List<Job> jobs) implements Step {}
+    /** One kernel does jobs that don't depend on each other. If any uses the staging memory, that must be pinned. */
+    record Kernel(Lane lane, List<Job> jobs, boolean staged) implements Step {}
 
     /** Marks this point of the lane. A plan signals each event once. */
     record Signal(Lane lane, int event) implements Step {}

@@ -63,8 +63,8 @@ class KernelPlansTest {
     @CsvSource({
         "4, 1, 32, StagedOneShot",
         "4, 1, 64, StagedWaves",
-        "4, 1, 2047, StagedWaves",
-        "4, 1, 2048, StagedPipeline",
+        "4, 1, 2048, StagedWaves",
+        "4, 1, 2049, StagedPipeline",
         "4, 2, 128, StagedOneShot",
         "4, 2, 256, StagedWaves",
         "4, 4, 256, StagedPipeline",
@@ -75,6 +75,15 @@ class KernelPlansTest {
                 Seats.apart(ranks, devices).choose(new Pattern.AllReduce(kibibytes * Bytes.KIB / Float.BYTES));
 
         assertThat(chosen.getClass().getSimpleName()).isEqualTo(plan);
+    }
+
+    @Test
+    void separateCardsTakeWavesOnlyWhereCopyEnginesCannotDoMostOfTheWork() {
+        Seats cards = Seats.apart(4, 4);
+
+        assertThat(cards.choose(new Pattern.AllToAll(FLOATS_IN_A_MIB / 4))).isInstanceOf(StagedPipeline.class);
+        assertThat(cards.choose(new Pattern.ReduceScatter(Collections.nCopies(4, FLOATS_IN_A_MIB / 4))))
+                .isInstanceOf(StagedWaves.class);
     }
 
     /** On one device, these plans have no other steps. */

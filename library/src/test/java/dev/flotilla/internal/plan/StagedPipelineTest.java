@@ -34,7 +34,7 @@ class StagedPipelineTest {
         List<Step> steps = stepsOf(new Pattern.AllGather(Collections.nCopies(8, 32_768L)), 8, true);
         assertThat(steps)
                 .noneMatch(Step.Upload.class::isInstance)
-                .anyMatch(step -> step instanceof Step.Kernel(var lane, var jobs)
+                .anyMatch(step -> step instanceof Step.Kernel(var lane, var jobs, var _)
                         && lane.role() == Lane.Role.UPLOAD
                         && jobs.size() >= 7);
     }

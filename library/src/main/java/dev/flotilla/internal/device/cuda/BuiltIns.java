@@ -40,11 +40,11 @@ final class BuiltIns {
         return Program.of(source, "-DELEMENT=" + type, "--fmad=false");
     }
 
-    void run(Reduction reduction, List<Job> jobs, CUstream stream) {
+    void run(Reduction reduction, List<Job> jobs, boolean usesHost, CUstream stream) {
         CudaFunction kernel = jobs.stream().allMatch(Job::copies)
                 ? function("copy.cu", ElementType.U8, "copy_only", JobLauncher.ARGUMENT_WORDS)
                 : function("reduce.cu", reduction.type(), kernelOf(reduction.op()), JobLauncher.ARGUMENT_WORDS);
-        JobLauncher.launch(kernel, reduction.weights(), jobs, stream);
+        new JobLauncher(kernel, usesHost, stream).launch(reduction.weights(), jobs);
     }
 
     void fill(ElementType type, long address, long count, long bits, CUstream stream) {

@@ -50,8 +50,8 @@ final class CudaStream implements Stream {
     }
 
     @Override
-    public void run(Reduction reduction, List<Job> jobs) {
-        device.builtIns().run(reduction, jobs, entered());
+    public void run(Reduction reduction, List<Job> jobs, boolean usesHost) {
+        device.builtIns().run(reduction, jobs, usesHost, entered());
     }
 
     @Override

@@ -7,40 +7,41 @@ import java.util.List;
 import jcuda.driver.CUstream;
 
 /** Packs jobs into a kernel's argument, as jobs.cuh reads them, and launches it as often as it takes to fit them all. */
-final class JobLauncher {
-    private static final int WORDS = 448;
-    static final int ARGUMENT_WORDS = WORDS + Reduction.MAX_OPERANDS;
+record JobLauncher(CudaFunction kernel, boolean usesHost, CUstream stream) {
+    private static final int WORDS = 447;
+    static final int ARGUMENT_WORDS = 1 + WORDS + Reduction.MAX_OPERANDS;
+
+    private static final int TILE_BYTES = BuiltIns.THREADS * BuiltIns.PACK_BYTES;
 
     /**
-     * Blocks start in the grid's order, so with many layers all jobs advance together. That keeps a link busy both ways
-     * when some jobs write to the host and others read from it. Long jobs get thicker layers, not more.
+     * Enough to fill a PCIe link. With more, the requests to read queue behind the writes. It is prime, so that each block
+     * goes round all jobs, and the two directions keep pace.
      */
-    private static final int MAX_LAYERS = 256;
+    private static final int MAX_BLOCKS_ON_HOST = 97;
 
-    private JobLauncher() {}
-
-    static void launch(CudaFunction kernel, List<Double> weights, List<Job> jobs, CUstream stream) {
+    void launch(List<Double> weights, List<Job> jobs) {
         for (int input = 0; input < weights.size(); input++) {
-            kernel.set(WORDS + input, Double.doubleToRawLongBits(weights.get(input)));
+            kernel.set(1 + WORDS + input, Double.doubleToRawLongBits(weights.get(input)));
         }
         int first = 0;
         int words = 0;
         for (int next = 0; next < jobs.size(); next++) {
             int needed = 1 + jobs.get(next).outputs().length + jobs.get(next).inputs().length;
             if (words + needed > WORDS) {
-                launchTogether(kernel, jobs.subList(first, next), words, stream);
+                launchTogether(jobs.subList(first, next), words);
                 first = next;
                 words = 0;
             }
             words += needed;
         }
-        launchTogether(kernel, jobs.subList(first, jobs.size()), words, stream);
+        launchTogether(jobs.subList(first, jobs.size()), words);
     }
 
-    private static void launchTogether(CudaFunction kernel, List<Job> jobs, int wordCount, CUstream stream) {
+    private void launchTogether(List<Job> jobs, int wordCount) {
         long[] words = new long[wordCount];
         int next = jobs.size();
-        long longest = 1;
+        long tilesEach = 0;
+        long tiles = 0;
         for (int index = 0; index < jobs.size(); index++) {
             Job job = jobs.get(index);
             int first = next;
@@ -54,12 +55,14 @@ final class JobLauncher {
                 addressBits |= address;
             }
             words[index] = header(job, first, Long.lowestOneBit(addressBits));
-            longest = Math.max(longest, job.bytes());
+            long own = Math.ceilDiv(job.bytes(), TILE_BYTES);
+            tilesEach = Math.max(tilesEach, own);
+            tiles += own;
         }
-        int blocks = (int) Math.ceilDiv(longest, BuiltIns.THREADS * BuiltIns.PACK_BYTES);
-        int perLayer = Math.ceilDiv(blocks, MAX_LAYERS);
-        var grid = new Geometry(perLayer, jobs.size(), Math.ceilDiv(blocks, perLayer), BuiltIns.THREADS, 1, 1, 0);
-        kernel.set(0, words).launch(grid, stream);
+        int blocks = Math.clamp(tiles, 1, usesHost ? MAX_BLOCKS_ON_HOST : Integer.MAX_VALUE);
+        kernel.set(0, jobs.size() | tilesEach << 32)
+                .set(1, words)
+                .launch(Geometry.linear(blocks, BuiltIns.THREADS), stream);
     }
 
     private static long header(Job job, long first, long alignment) {

@@ -31,7 +31,7 @@ final class HostStream implements Stream {
     }
 
     @Override
-    public void run(Reduction reduction, List<Job> jobs) {
+    public void run(Reduction reduction, List<Job> jobs, boolean usesHost) {
         for (Job job : jobs) {
             if (job.copies()) {
                 for (long output : job.outputs()) {

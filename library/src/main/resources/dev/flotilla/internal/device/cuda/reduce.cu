@@ -14,7 +14,7 @@ template <class T> __device__ T times(T a, T b) {
 // An accumulator takes one element of each input in turn.
 template <Wide (*combine)(Wide, Wide)> struct Fold {
     Wide total = 0;
-    __device__ void take(Wide value, int input, const Job&) { total = input == 0 ? value : combine(total, value); }
+    __device__ void take(Wide value, int input, const Tile&) { total = input == 0 ? value : combine(total, value); }
     __device__ Wide result(int) const { return total; }
 };
 
@@ -26,8 +26,8 @@ struct FloatingMean : Fold<plus<Wide>> {
 template <class T> struct IntegerMean {
     T quotients = 0, remainders = 0;
 
-    __device__ void take(T value, int, const Job& job) {
-        T n = (T) job.inputs();
+    __device__ void take(T value, int, const Tile& tile) {
+        T n = (T) tile.inputs();
         quotients += value / n;
         remainders += value % n;
     }
@@ -46,48 +46,48 @@ template <class T> struct IntegerMean {
 struct Weighted {
     Wide total = 0;
 
-    __device__ void take(Wide value, int input, const Job& job) {
-        Wide weight = (Wide) job.jobs.weights[input];
+    __device__ void take(Wide value, int input, const Tile& tile) {
+        Wide weight = (Wide) tile.jobs.weights[input];
         if (weight != 0) total = plus(total, times(weight, value));
     }
 
     __device__ Wide result(int) const { return total; }
 };
 
-template <class Accumulator, int N> __device__ __forceinline__ void reduce_at(const Job& job, unsigned index) {
+template <class Accumulator, int N> __device__ __forceinline__ void reduce_at(const Tile& tile, unsigned index) {
     // Loads over PCIe take microseconds, so several are in flight before the first is used.
     constexpr int AT_ONCE = 4;
-    const int inputs = job.inputs();
+    const int inputs = tile.inputs();
     Accumulator totals[N];
 #pragma unroll 1
     for (int first = 0; first < inputs; first += AT_ONCE) {
         Pack<N> packs[AT_ONCE];
 #pragma unroll
         for (int k = 0; k < AT_ONCE; k++) {
-            if (first + k < inputs) packs[k] = job.input<Pack<N>>(first + k)[index];
+            if (first + k < inputs) packs[k] = tile.input<Pack<N>>(first + k)[index];
         }
 #pragma unroll
         for (int k = 0; k < AT_ONCE; k++) {
             if (first + k >= inputs) break;
 #pragma unroll
-            for (int i = 0; i < N; i++) totals[i].take(Element::widen(packs[k].at[i]), first + k, job);
+            for (int i = 0; i < N; i++) totals[i].take(Element::widen(packs[k].at[i]), first + k, tile);
         }
     }
     Pack<N> result;
 #pragma unroll
     for (int i = 0; i < N; i++) result.at[i] = Element::narrow(totals[i].result(inputs));
 #pragma unroll 1
-    for (int output = 0; output < job.outputs(); output++) job.output<Pack<N>>(output)[index] = result;
+    for (int output = 0; output < tile.outputs(); output++) tile.output<Pack<N>>(output)[index] = result;
 }
 
 // Whole packs come first, if every operand is aligned. The rest goes element by element.
-template <class Accumulator> __device__ __forceinline__ void run(const Job& job) {
-    if (job.inputs() == 1) return copy(job);
-    const unsigned count = job.bytes() / sizeof(Stored), packs = job.alignment() == 16 ? count / PER_PACK : 0;
-    if (job_thread() < packs) reduce_at<Accumulator, PER_PACK>(job, job_thread());
+template <class Accumulator> __device__ __forceinline__ void reduce(const Tile& tile) {
+    if (tile.inputs() == 1) return copy(tile);
+    const unsigned count = tile.bytes() / sizeof(Stored), packs = tile.alignment() == 16 ? count / PER_PACK : 0;
+    if (threadIdx.x < packs) reduce_at<Accumulator, PER_PACK>(tile, threadIdx.x);
 #pragma unroll 1
-    for (unsigned element = packs * PER_PACK + job_thread(); element < count; element += job_threads()) {
-        reduce_at<Accumulator, 1>(job, element);
+    for (unsigned index = packs * PER_PACK + threadIdx.x; index < count; index += THREADS) {
+        reduce_at<Accumulator, 1>(tile, index);
     }
 }
 
@@ -95,10 +95,10 @@ template <bool floating> struct Mean : FloatingMean {};
 template <> struct Mean<false> : IntegerMean<decltype(Stored() + 0)> {};
 
 extern "C" {
-__global__ void reduce_sum(const Jobs jobs) { run<Fold<plus<Wide>>>(Job(jobs)); }
-__global__ void reduce_prod(const Jobs jobs) { run<Fold<times<Wide>>>(Job(jobs)); }
-__global__ void reduce_min(const Jobs jobs) { run<Fold<least<Wide>>>(Job(jobs)); }
-__global__ void reduce_max(const Jobs jobs) { run<Fold<greatest<Wide>>>(Job(jobs)); }
-__global__ void reduce_avg(const Jobs jobs) { run<Mean<Element::floating>>(Job(jobs)); }
-__global__ void reduce_weighted(const Jobs jobs) { run<Weighted>(Job(jobs)); }
+__global__ void reduce_sum(const Jobs jobs) { for_each_tile<reduce<Fold<plus<Wide>>>>(jobs); }
+__global__ void reduce_prod(const Jobs jobs) { for_each_tile<reduce<Fold<times<Wide>>>>(jobs); }
+__global__ void reduce_min(const Jobs jobs) { for_each_tile<reduce<Fold<least<Wide>>>>(jobs); }
+__global__ void reduce_max(const Jobs jobs) { for_each_tile<reduce<Fold<greatest<Wide>>>>(jobs); }
+__global__ void reduce_avg(const Jobs jobs) { for_each_tile<reduce<Mean<Element::floating>>>(jobs); }
+__global__ void reduce_weighted(const Jobs jobs) { for_each_tile<reduce<Weighted>>(jobs); }
 }

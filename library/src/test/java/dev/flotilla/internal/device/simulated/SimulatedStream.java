@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
+import java.util.stream.LongStream;
 
 /** Checks each call against CUDA's rules when it is made, and leaves its work to the scheduler. */
 final class SimulatedStream implements Stream {
@@ -64,9 +65,12 @@ final class SimulatedStream implements Stream {
     }
 
     @Override
-    public void run(Reduction reduction, List<Job> jobs) {
+    public void run(Reduction reduction, List<Job> jobs, boolean usesHost) {
         require(!jobs.isEmpty(), "a kernel with no jobs");
         requireIndependent(jobs);
+        LongStream operands = jobs.stream()
+                .flatMapToLong(job -> LongStream.concat(Arrays.stream(job.outputs()), Arrays.stream(job.inputs())));
+        require(usesHost == operands.anyMatch(address -> address > MAPPED), "misjudged whether a kernel uses the host");
         var work = new Work();
         List<Job> real = jobs.stream()
                 .map(job -> {
@@ -74,7 +78,7 @@ final class SimulatedStream implements Stream {
                     return new Job(work.reach(job.outputs(), job.bytes(), true), inputs, job.bytes());
                 })
                 .toList();
-        work.submit(() -> arithmetic.run(reduction, real));
+        work.submit(() -> arithmetic.run(reduction, real, usesHost));
     }
 
     /** A card does a kernel's jobs in no order, where the host's arithmetic does them in turn. */

@@ -71,14 +71,18 @@ class SimulatorTest {
     void jobsOfOneKernelThatDependOnEachOtherAreCaught() {
         Job write = job(onFirst, onFirst + 8);
 
-        assertThatThrownBy(() -> first.newStream().run(BYTES, List.of(job(onFirst + 16, onFirst + 7), write)))
+        assertThatThrownBy(() -> run(first.newStream(), job(onFirst + 16, onFirst + 7), write))
                 .hasMessageContaining("two jobs");
-        assertThatThrownBy(() -> first.newStream().run(BYTES, List.of(write, job(onFirst, onFirst + 16))))
+        assertThatThrownBy(() -> run(first.newStream(), write, job(onFirst, onFirst + 16)))
                 .hasMessageContaining("two jobs");
     }
 
     private static void copy(Stream stream, long to, long from) {
-        stream.run(BYTES, List.of(job(to, from)));
+        run(stream, job(to, from));
+    }
+
+    private static void run(Stream stream, Job... jobs) {
+        stream.run(BYTES, List.of(jobs), /* usesHost= */ false);
     }
 
     private static Job job(long to, long from) {
