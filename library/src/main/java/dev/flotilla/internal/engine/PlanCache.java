@@ -9,12 +9,12 @@ import java.util.SequencedMap;
 
 /** A fleet's most recently used plans. */
 final class PlanCache {
-    private static final long MAX_STEPS = 200_000;
+    private static final long MAX_SIZE = 200_000;
     private static final int MAX_PLANS = 256;
 
     private final Topology topology;
     private final SequencedMap<Exchange, Plan> oldestFirst = new LinkedHashMap<>(16, 0.75f, true);
-    private long steps;
+    private long size;
 
     PlanCache(Topology topology) {
         this.topology = topology;
@@ -24,9 +24,9 @@ final class PlanCache {
         Plan plan = oldestFirst.get(exchange);
         if (plan == null) {
             plan = Algorithm.choose(exchange, topology).algorithm().plan(exchange, topology);
-            steps += plan.steps().size();
-            while (!oldestFirst.isEmpty() && (steps > MAX_STEPS || oldestFirst.size() >= MAX_PLANS)) {
-                steps -= oldestFirst.pollFirstEntry().getValue().steps().size();
+            size += plan.size();
+            while (!oldestFirst.isEmpty() && (size > MAX_SIZE || oldestFirst.size() >= MAX_PLANS)) {
+                size -= oldestFirst.pollFirstEntry().getValue().size();
             }
             oldestFirst.put(exchange, plan);
         }

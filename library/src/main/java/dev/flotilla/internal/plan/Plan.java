@@ -17,4 +17,12 @@ public record Plan(List<Step> steps, int events, long scratchBytes, boolean stag
 
     /** The most scratch memory that a plan takes on one device. */
     public static final long MAX_SCRATCH_BYTES = 64 * Bytes.MIB;
+
+    /** Its steps, with a kernel counted once for each job: a measure of the memory that it takes. */
+    public long size() {
+        return steps.stream()
+                .mapToLong(step ->
+                        step instanceof Step.Kernel kernel ? kernel.jobs().size() : 1)
+                .sum();
+    }
 }

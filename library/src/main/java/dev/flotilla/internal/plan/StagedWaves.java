@@ -18,6 +18,9 @@ final class StagedWaves extends Algorithm {
     /** What one more round on one device costs, in bytes that could have crossed its link. */
     private static final double ROUND_OVERHEAD_BYTES = 768 * 1024;
 
+    /** A job costs the same to issue whatever its length, so with many ranks there are fewer waves and slices. */
+    private static final long MIN_PART_BYTES = 16 * Bytes.KIB;
+
     static boolean suits(List<Flow> flows, int elementBytes, Topology topology) {
         // With one rank to a device, copies and a single reduction already give each copy engine one run a wave.
         boolean manyRunsToADevice = topology.mostRanksOnADevice() > 1
@@ -49,14 +52,14 @@ final class StagedWaves extends Algorithm {
         rounds.issue();
     }
 
-    /** Of a reduction with many sources, each group of targets does a slice. With two, that would save no bytes. */
+    /** Of a reduction with many sources, groups of targets do a slice each. With two, that would save no bytes. */
     private static void send(int wave, Flow flow, Rounds rounds, PlanBuilder plan) {
         int groups = rounds.groupsOf(flow).size();
         if (groups == 1 || flow.sources().size() <= 2) {
             rounds.send(wave, flow);
             return;
         }
-        long slice = plan.shareOf(flow, groups);
+        long slice = plan.shareOf(flow, atMost(groups, plan.bytesOf(flow)));
         for (int owner = 0; owner * slice < flow.count(); owner++) {
             rounds.sendThrough(owner, wave, flow.part(owner * slice, slice));
         }
@@ -71,7 +74,13 @@ final class StagedWaves extends Algorithm {
                 .mapToLong(flow -> plan.bytesOf(flow) * flow.sources().size())
                 .sum();
         double best = Math.sqrt((double) total / ROUND_OVERHEAD_BYTES);
-        return (int) Math.ceil(best / plan.topology().deviceCount());
+        long longest = flows.stream().mapToLong(plan::bytesOf).max().orElse(0);
+        return atMost((int) Math.ceil(best / plan.topology().deviceCount()), longest);
+    }
+
+    /** So many parts of some bytes, or fewer if they would be too short. */
+    private static int atMost(int parts, long bytes) {
+        return Math.clamp(bytes / MIN_PART_BYTES, 1, parts);
     }
 
     /** The most elements that one rank sends, or that one receives. */

@@ -48,6 +48,16 @@ class KernelPlansTest {
     }
 
     @Test
+    void manyRanksDoNotCutAMessageIntoCrumbs() {
+        for (Pattern pattern :
+                List.of(new Pattern.AllReduce(FLOATS_IN_A_MIB / 2), new Pattern.AllToAll(FLOATS_IN_A_MIB / 64))) {
+            assertThat(kernelsOf(Seats.apart(64, 1), pattern).stream().flatMap(kernel -> kernel.jobs().stream()))
+                    .isNotEmpty()
+                    .allMatch(job -> job.bytes() > 15 * Bytes.KIB);
+        }
+    }
+
+    @Test
     void noKernelHasEnoughToDoForWindowsToEndIt() {
         List<Step.Kernel> kernels = kernelsOf(new Seats(4, 1, true), new Pattern.AllToAll(300 * FLOATS_IN_A_MIB));
 
