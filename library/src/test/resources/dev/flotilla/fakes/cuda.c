@@ -229,7 +229,7 @@ static void add_up(void **outputs, int output_count, void **inputs, int input_co
 
 /* Copies and sums, packed as in jobs.cuh. It does only the tiles that it is told of. */
 static void run_jobs(void **arguments, Stream *stream, int floating, Grid grid) {
-    struct { uint32_t count, tiles_each; void *words[]; } *jobs = arguments[0];
+    struct { uint16_t count, uses_host; uint32_t tiles_each; void *words[]; } *jobs = arguments[0];
     const struct { uint64_t bytes : 32, first : 10, outputs : 8, inputs : 8; } *job = (void *) jobs->words;
     for (unsigned done = 0; done < jobs->count; done++, job++) {
         void **outputs = jobs->words + job->first, **inputs = outputs + job->outputs;

@@ -60,7 +60,7 @@ record JobLauncher(CudaFunction kernel, boolean usesHost, CUstream stream) {
             tiles += own;
         }
         int blocks = Math.clamp(tiles, 1, usesHost ? MAX_BLOCKS_ON_HOST : Integer.MAX_VALUE);
-        kernel.set(0, jobs.size() | tilesEach << 32)
+        kernel.set(0, jobs.size() | (usesHost ? 1L << 16 : 0) | tilesEach << 32)
                 .set(1, words)
                 .launch(Geometry.linear(blocks, BuiltIns.THREADS), stream);
     }

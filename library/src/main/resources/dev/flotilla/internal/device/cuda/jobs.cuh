@@ -4,8 +4,9 @@
 constexpr int WORDS = 447;
 
 struct Jobs {
-    unsigned count, tiles_each;  // The tiles are those of the longest job.
-    Unsigned words[WORDS];       // A header for each job, and then each job's outputs and inputs.
+    unsigned short count, uses_host;
+    unsigned tiles_each;    // As many as the longest job has.
+    Unsigned words[WORDS];  // A header for each job, and then each job's outputs and inputs.
     double weights[OPERANDS];
 };
 
@@ -31,11 +32,12 @@ struct Tile {
     __device__ int field(int from, int bits) const { return (int) (header >> from) & ((1 << bits) - 1); }
 };
 
-// The jobs take turns, so that all advance together, and those that read the host overlap those that write to it.
+// On the host's link the jobs take turns, so that reads overlap writes. A card's own memory is faster with one at a time.
 template <void (*work)(const Tile&)> __device__ __forceinline__ void for_each_tile(const Jobs& jobs) {
 #pragma unroll 1
     for (unsigned turn = blockIdx.x; turn < jobs.count * jobs.tiles_each; turn += gridDim.x) {
-        const Tile tile{jobs, jobs.words[turn % jobs.count], turn / jobs.count * TILE_BYTES};
+        const unsigned period = jobs.uses_host ? jobs.count : jobs.tiles_each, slow = turn / period, fast = turn % period;
+        const Tile tile{jobs, jobs.words[jobs.uses_host ? fast : slow], (jobs.uses_host ? slow : fast) * TILE_BYTES};
         if (tile.start < tile.job_bytes()) work(tile);
     }
 }
