@@ -54,10 +54,10 @@ final class Relay {
         }
         var relay = new Relay(exchange, roster);
         for (Flow flow : exchange.flows(roster.ranks())) {
-            if (flow.sources().size() == 1) {
-                relay.copy(flow);
-            } else {
+            if (flow.reduces()) {
                 relay.reduce(flow);
+            } else {
+                relay.copy(flow);
             }
         }
         relay.wave.finish();

@@ -52,7 +52,7 @@ record NcclGroup(CollectiveLibrary library, List<Member> members, int size, int 
         }
 
         private void play(Flow flow) {
-            if (flow.sources().size() > 1) {
+            if (flow.reduces()) {
                 Flow.End root = flow.targets().getFirst();
                 long from = input + bytes(flow.sources().get(rank).offset());
                 member.reduce(stream, reduction, output + bytes(root.offset()), from, flow.count(), root.rank());

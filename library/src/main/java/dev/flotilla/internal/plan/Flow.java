@@ -18,7 +18,7 @@ public record Flow(List<End> sources, List<End> targets, long count) {
         return new Flow(List.of(source), List.of(target), count);
     }
 
-    boolean reduces() {
+    public boolean reduces() {
         return sources.size() > 1;
     }
 
