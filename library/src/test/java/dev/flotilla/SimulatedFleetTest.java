@@ -56,6 +56,7 @@ class SimulatedFleetTest {
         "all, true, 50021, fused reduce-scatter and all-gather",
         "none, true, 100, one-shot through host memory",
         "none, true, 50021, waves of kernels through host memory",
+        "none, true, 200003, waves of kernels through host memory",
         "none, true, 300007, pipelined through host memory",
         "chain, true, 100, one-shot through host memory",
         "chain, true, 200003, pipelined through host memory",

@@ -23,8 +23,8 @@ class StagedPipelineTest {
             up += step instanceof Step.Upload upload ? upload.bytes() : 0;
         }
         assertThat(steps)
-                .filteredOn(Step.Kernel.class::isInstance)
-                .allMatch(step -> step.lane().role() == Lane.Role.MAIN);
+                .noneMatch(step -> step instanceof Step.Kernel(var _, var jobs, boolean staged)
+                        && (staged || jobs.stream().anyMatch(job -> job.inputs().size() == 1)));
         assertThat(down).isEqualTo(ranks * bytes);
         assertThat(up).isEqualTo(2L * (ranks - 1) * bytes);
     }
