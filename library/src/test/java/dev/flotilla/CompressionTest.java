@@ -175,9 +175,9 @@ class CompressionTest {
 
     @Tag("large")
     @ParameterizedTest
-    @CsvSource({"HOST, 2", "GPU, 3"})
+    @CsvSource({"HOST, 2", "HOST, 3", "GPU, 2", "GPU, 3"})
     void aLongArrayGoesInPieces(Backends backend, int ranks) {
-        long length = (1 << 26) + 1001;
+        long length = 4 * (1 << 22) + 1001;
         try (Fleet fleet = backend.open(ranks);
                 var x = fleet.zeros(DType.F32, length)) {
             x.assign("i % 61 + a", fleet.rank()).allReduce(Op.SUM, Compression.BF16);

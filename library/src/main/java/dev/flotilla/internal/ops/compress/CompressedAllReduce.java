@@ -19,6 +19,7 @@ import dev.flotilla.internal.ops.Uninitialized;
 import dev.flotilla.internal.plan.Pattern;
 import dev.flotilla.internal.platform.Resources;
 import dev.flotilla.internal.queue.KernelCode;
+import java.util.ArrayList;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
@@ -36,8 +37,8 @@ import java.util.stream.IntStream;
  * The choice depends only on the ranks' number and the length, so the bits don't depend on the transport.
  */
 public final class CompressedAllReduce extends Operation {
-    /** A longer array goes in pieces of so many elements, which bounds the working memory and each kernel's time. */
-    private static final long PIECE = 1 << 26;
+    /** A longer array goes in pieces of so many elements, two at a time. */
+    private static final long PIECE = 1 << 22;
 
     /** While all ranks together receive no more than this in one hop, a second one costs more than it saves. */
     private static final long ONE_HOP_BYTES = 512 * Bytes.KIB;
@@ -52,6 +53,7 @@ public final class CompressedAllReduce extends Operation {
     private final Reduction reduction;
     private final RankGroup group;
     private final WireFormat format;
+    private final boolean oneHop;
 
     private record Key(String kernel, ElementType type) {}
 
@@ -61,6 +63,8 @@ public final class CompressedAllReduce extends Operation {
         this.reduction = reduction;
         this.group = group;
         this.format = format;
+        int n = group.size();
+        this.oneHop = n <= 2 || shape().length() <= ONE_HOP_BYTES / n / (n - 1) / format.codeBytes;
     }
 
     /** The all-reduce in a format. A lone rank sends nothing, so its elements stay exact. */
@@ -99,38 +103,36 @@ public final class CompressedAllReduce extends Operation {
         lower(result, batch, batch);
     }
 
-    /** {@code rest} gets the working memory, and what follows the last piece's first hop. */
+    /**
+     * A piece starts before the one ahead of it is finished, so that the kernels run while the links are busy. {@code rest}
+     * gets the working memory, and what follows the last piece's first hop.
+     */
     private void lower(View result, Batch batch, Batch rest) {
         long length = shape().length();
-        if (length == 0) {
-            return;
-        }
-        int n = group.size();
-        boolean oneHop = n == 2 || length <= ONE_HOP_BYTES / n / (n - 1) / format.codeBytes;
-        int slices = oneHop ? 1 : n;
-        long piece = Math.min(length, PIECE);
-        long bytes = n * PackedSlice.dividing(piece, slices, format).bytes();
-        View packed = scratch(bytes, rest);
-        View received = oneHop ? packed : scratch(bytes, rest);
-        for (long from = 0; from < length; from += piece) {
-            long first = from;
-            long count = Math.min(piece, length - from);
-            var slice = PackedSlice.dividing(count, slices, format);
-            View own = packed.window(
-                    rank -> group.contains(rank) ? group.indexOf(rank) * slice.bytes() : 0, slice.bytes());
-            encode(input.window(_ -> first, count), oneHop ? own : packed, slice, slices, batch);
-            Batch later = from + count == length ? rest : batch;
-            if (oneHop) {
-                batch.exchange(allGather(slice), own, packed);
-            } else {
-                batch.exchange(group.restrict(new Pattern.AllToAll(label(), slice.bytes())), packed, received);
-                KernelArguments arguments =
-                        slice.arguments().input(received).output(own).word(n).word(divisor());
-                launch("add_packed", HostPacking.AddPacked.class, arguments, slice.blocks(), later);
-                later.exchange(allGather(slice), own, packed);
+        var pieces = new ArrayList<Piece>();
+        for (long from = 0; from < length; from += PIECE) {
+            long count = Math.min(PIECE, length - from);
+            int at = pieces.size();
+            pieces.add(new Piece(from, count, at < 2 ? roomFor(count, rest) : pieces.get(at - 2).room));
+            pieces.get(at).start(batch);
+            if (at > 0) {
+                pieces.get(at - 1).finish(result, batch);
             }
-            decode(packed, result.window(_ -> first, count), slice, oneHop, later);
         }
+        if (!pieces.isEmpty()) {
+            pieces.getLast().finish(result, rest);
+        }
+    }
+
+    private Room roomFor(long count, Batch batch) {
+        long bytes =
+                group.size() * PackedSlice.dividing(count, slices(), format).bytes();
+        View packed = scratch(bytes, batch);
+        return new Room(packed, oneHop ? packed : scratch(bytes, batch));
+    }
+
+    private int slices() {
+        return oneHop ? 1 : group.size();
     }
 
     private void encode(View elements, View packed, PackedSlice slice, int slices, Batch batch) {
@@ -199,6 +201,52 @@ public final class CompressedAllReduce extends Operation {
         if (op != ReduceOp.SUM && op != ReduceOp.AVG && op != ReduceOp.WEIGHTED) {
             throw new IllegalArgumentException(
                     "A compressed allReduce takes SUM or AVG, not %s. Leave the compression out.".formatted(op));
+        }
+    }
+
+    /** The working memory of one piece. The next but one takes it over. */
+    private record Room(View packed, View received) {}
+
+    /** A run of the array's elements on its way. */
+    private final class Piece {
+        private final long from;
+        private final long count;
+        private final Room room;
+        private final PackedSlice slice;
+        private final View own;
+
+        Piece(long from, long count, Room room) {
+            this.from = from;
+            this.count = count;
+            this.room = room;
+            this.slice = PackedSlice.dividing(count, slices(), format);
+            long bytes = slice.bytes();
+            this.own = room.packed.window(rank -> group.contains(rank) ? group.indexOf(rank) * bytes : 0, bytes);
+        }
+
+        /** Packs it, and sends it on its first hop. */
+        void start(Batch batch) {
+            encode(input.window(_ -> from, count), oneHop ? own : room.packed, slice, slices(), batch);
+            if (oneHop) {
+                batch.exchange(allGather(slice), own, room.packed);
+            } else {
+                batch.exchange(
+                        group.restrict(new Pattern.AllToAll(label(), slice.bytes())), room.packed, room.received);
+            }
+        }
+
+        /** Sends it on any second hop, and unpacks it. */
+        void finish(View result, Batch batch) {
+            if (!oneHop) {
+                KernelArguments arguments = slice.arguments()
+                        .input(room.received)
+                        .output(own)
+                        .word(group.size())
+                        .word(divisor());
+                launch("add_packed", HostPacking.AddPacked.class, arguments, slice.blocks(), batch);
+                batch.exchange(allGather(slice), own, room.packed);
+            }
+            decode(room.packed, result.window(_ -> from, count), slice, oneHop, batch);
         }
     }
 }
