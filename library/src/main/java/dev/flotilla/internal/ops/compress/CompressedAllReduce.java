@@ -135,24 +135,24 @@ public final class CompressedAllReduce extends Operation {
         return oneHop ? 1 : group.size();
     }
 
-    private void encode(View elements, View packed, PackedSlice slice, int slices, Batch batch) {
+    private void encode(View elements, View packed, PackedSlice slice, Batch batch) {
         KernelArguments arguments = slice.arguments()
                 .input(elements)
                 .word(elements.shape().length())
                 .output(packed)
-                .word(slices)
+                .word(slices())
                 .word(rank -> Float.floatToRawIntBits(weightOf(rank)));
-        launch("pack", HostPacking.Pack.class, arguments, slices * slice.blocks(), batch);
+        launch("pack", HostPacking.Pack.class, arguments, slices() * slice.blocks(), batch);
     }
 
-    private void decode(View packed, View elements, PackedSlice slice, boolean adds, Batch batch) {
+    private void decode(View packed, View elements, PackedSlice slice, Batch batch) {
         long count = elements.shape().length();
         KernelArguments arguments = slice.arguments()
                 .output(elements)
                 .word(count)
                 .input(packed)
-                .word(adds ? group.size() : 1)
-                .word(adds ? divisor() : 1);
+                .word(oneHop ? group.size() : 1)
+                .word(oneHop ? divisor() : 1);
         launch("unpack", HostPacking.Unpack.class, arguments, Math.ceilDiv(count, PackedSlice.BLOCK), batch);
     }
 
@@ -226,7 +226,7 @@ public final class CompressedAllReduce extends Operation {
 
         /** Packs it, and sends it on its first hop. */
         void start(Batch batch) {
-            encode(input.window(_ -> from, count), oneHop ? own : room.packed, slice, slices(), batch);
+            encode(input.window(_ -> from, count), oneHop ? own : room.packed, slice, batch);
             if (oneHop) {
                 batch.exchange(allGather(slice), own, room.packed);
             } else {
@@ -246,7 +246,7 @@ public final class CompressedAllReduce extends Operation {
                 launch("add_packed", HostPacking.AddPacked.class, arguments, slice.blocks(), batch);
                 batch.exchange(allGather(slice), own, room.packed);
             }
-            decode(room.packed, result.window(_ -> from, count), slice, oneHop, batch);
+            decode(room.packed, result.window(_ -> from, count), slice, batch);
         }
     }
 }
