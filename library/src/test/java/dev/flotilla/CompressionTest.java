@@ -11,6 +11,7 @@ import dev.flotilla.tensor.Tensor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -185,6 +186,19 @@ class CompressionTest {
 
             assertThat(List.of(x.min(), x.max())).containsOnly(ranks * (ranks - 1) / 2.0);
             assertThat(fleet.usedBytes(0)).isEqualTo(4 * length);
+        }
+    }
+
+    @Test
+    void aPieceIsPackedBeforeTheOneAheadOfItIsUnpacked() {
+        try (Fleet fleet = Fleet.host(2)) {
+            Tensor total = Tensor.of(fleet.zeros(DType.F32, 2 * (1 << 22) + 1)).allReduce(Op.SUM, Compression.BF16);
+
+            assertThat(Pattern.compile("kernel ((un)?pack) ")
+                            .matcher(total.explain())
+                            .results()
+                            .map(kernel -> kernel.group(1)))
+                    .containsExactly("pack", "pack", "unpack", "pack", "unpack", "unpack");
         }
     }
 
